@@ -1,0 +1,52 @@
+package robots
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+type storedRules struct {
+	Reading Reading       `json:"reading"`
+	Google  []storedRule  `json:"google,omitempty"`
+	Intent  []storedRule  `json:"intent,omitempty"`
+	Agree   bool          `json:"agree,omitempty"`
+	Delay   time.Duration `json:"delay,omitempty"`
+}
+
+type storedRule struct {
+	Pattern string `json:"pattern"` // always ASCII, so it survives JSON
+	Line    int32  `json:"line"`
+	Allow   bool   `json:"allow,omitempty"`
+}
+
+// MarshalBinary encodes the rules for a cache.
+func (r *Rules) MarshalBinary() ([]byte, error) {
+	return json.Marshal(storedRules{r.reading, r.google.stored(), r.intent.stored(), r.agree, r.delay})
+}
+
+// UnmarshalBinary restores what MarshalBinary encoded.
+func (r *Rules) UnmarshalBinary(data []byte) error {
+	var stored storedRules
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return fmt.Errorf("cached robots.txt rules: %w", err)
+	}
+	*r = Rules{stored.Reading, restore(stored.Google), restore(stored.Intent), stored.Agree, stored.Delay}
+	return nil
+}
+
+func (m matcher) stored() []storedRule {
+	stored := make([]storedRule, len(m))
+	for i, r := range m {
+		stored[i] = storedRule{string(r.pattern), r.line, r.allow}
+	}
+	return stored
+}
+
+func restore(stored []storedRule) matcher {
+	rules := make([]rule, len(stored))
+	for i, s := range stored {
+		rules[i] = rule{pattern: []byte(s.Pattern), line: s.Line, allow: s.Allow}
+	}
+	return newMatcher(rules)
+}
