@@ -64,6 +64,16 @@ func (f *File) recordOf(l line) record {
 	return found
 }
 
+// Line returns the text of the line with the given number, or "" if there is none.
+func (f *File) Line(number int) string {
+	for line := range lines(f.text) {
+		if line.number == number {
+			return string(trimSpace(line.text))
+		}
+	}
+	return ""
+}
+
 // Sitemaps returns the file's Sitemap lines, which belong to no group.
 func (f *File) Sitemaps() []Sitemap {
 	var found []Sitemap

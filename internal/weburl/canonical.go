@@ -1,0 +1,99 @@
+// Package weburl puts http and https URLs in one canonical form: what a browser
+// would request, without fragment or credentials, and escaped so that neither
+// colly nor net/url changes it on the way to the wire.
+package weburl
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+)
+
+// ErrNotHTTP reports a valid URL with a scheme other than http or https.
+var ErrNotHTTP = errors.New("not an http or https URL")
+
+// Given "|", "^" or a lone "%" in a path, net/url would re-encode the whole
+// path from its decoded form and so turn "%2F" into "/".
+var parser = whatwg.NewParser(
+	whatwg.WithPercentEncodeSinglePercentSign(),
+	whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('|', '^')),
+)
+
+// Parse returns the canonical form of an absolute URL.
+func Parse(raw string) (string, error) {
+	return canonical(parser.Parse(raw))
+}
+
+// Resolve returns the canonical form of ref, taken relative to base.
+func Resolve(base, ref string) (string, error) {
+	return canonical(parser.ParseRef(base, ref))
+}
+
+func canonical(u *whatwg.Url, err error) (string, error) {
+	if err != nil {
+		// The parser's message would repeat the URL, password included.
+		return "", errors.New("not a valid URL")
+	}
+	if u.Scheme() != "http" && u.Scheme() != "https" {
+		return "", ErrNotHTTP
+	}
+	u.SetUsername("")
+	u.SetPassword("")
+	href := u.Href(true)
+	if _, err := url.Parse(href); err != nil {
+		return "", fmt.Errorf("not a valid URL: %w", errors.Unwrap(err))
+	}
+	return href, nil
+}
+
+// ParseTyped reads a URL as a person types it. Without a scheme it is https,
+// unless it looks like a development server. Any credentials are returned apart.
+func ParseTyped(typed string) (canonicalURL string, credentials *url.Userinfo, err error) {
+	typed = strings.TrimSpace(typed)
+	if scheme, _, found := strings.Cut(typed, ":/"); !found || strings.ContainsAny(scheme, "/?.") {
+		if strings.HasPrefix(typed, "/") && !strings.HasPrefix(typed, "//") {
+			return "", nil, errors.New("a path, not a URL: it has no host")
+		}
+		typed = likelyScheme(typed) + "://" + typed
+	}
+	u, err := parser.Parse(typed)
+	if err == nil && u.Username()+u.Password() != "" {
+		// The parser has made both well-formed, so unescaping cannot fail.
+		name, _ := url.PathUnescape(u.Username())
+		password, _ := url.PathUnescape(u.Password())
+		credentials = url.UserPassword(name, password)
+	}
+	canonicalURL, err = canonical(u, err)
+	return canonicalURL, credentials, err
+}
+
+func likelyScheme(schemeless string) string {
+	u, err := parser.Parse("https://" + schemeless)
+	if err == nil && (u.Port() != "" || IsLocalName(u.Hostname()) || IsAddress(u.Hostname())) {
+		return "http"
+	}
+	return "https"
+}
+
+// IsLocalName reports whether host is a name reserved for the local machine.
+func IsLocalName(host string) bool {
+	return host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
+
+// IsAddress reports whether host is an IP address and not a name.
+func IsAddress(host string) bool {
+	_, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return err == nil
+}
+
+// Redact hides whatever may be credentials in text that was meant as a URL.
+func Redact(typed string) string {
+	if at := strings.LastIndexByte(typed, '@'); at >= 0 {
+		return "***" + typed[at:]
+	}
+	return typed
+}
