@@ -1,0 +1,143 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Begin implements [Store]. The operating system releases the site's lock if the process dies.
+func (f *Folder) Begin(ctx context.Context, site Site, fresh bool) (Writer, error) {
+	folder := f.siteFolder(site)
+	if err := os.MkdirAll(folder, 0o750); err != nil {
+		return nil, fmt.Errorf("state folder: %w", err)
+	}
+	w := &runWriter{lock: flock.New(filepath.Join(folder, lockName)), seen: newSeenCache(), waits: map[string]Host{}}
+	switch locked, err := w.lock.TryLock(); {
+	case err != nil:
+		return nil, fmt.Errorf("state folder: %w", err)
+	case !locked:
+		return nil, fmt.Errorf("this site's state in %s is %w", folder, ErrBusy)
+	}
+	if err := f.begin(ctx, w, site, fresh); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+func (f *Folder) begin(ctx context.Context, w *runWriter, site Site, fresh bool) error {
+	paths, err := runPathsIn(f.siteFolder(site))
+	if err != nil {
+		return fmt.Errorf("state folder: %w", err)
+	}
+	last, err := lastRun(paths, fresh)
+	if err != nil {
+		return err
+	}
+	if err := f.gatherWaits(ctx, w.waits, last); err != nil {
+		return err
+	}
+	resume := last.State == StateInterrupted && !fresh
+	if last.State == StateInterrupted && fresh {
+		if err := abandon(ctx, paths[len(paths)-1]); err != nil {
+			return err
+		}
+	}
+	if !resume {
+		path, err := createRun(f.siteFolder(site), site, paths)
+		if err != nil {
+			return err
+		}
+		paths = append(paths, path)
+	}
+	if len(paths) > 1 {
+		w.previous, _ = openRunFile(paths[len(paths)-2]) // only a cache
+	}
+	if err := w.open(paths[len(paths)-1]); err != nil {
+		return err
+	}
+	w.run.Starts++
+	w.run.Crashed = last.Crashed
+	_, err = w.Commit(ctx, &Batch{State: StateRunning})
+	return err
+}
+
+// lastRun describes the site's newest run. It fails only if that run cannot be
+// read and may be one that should be resumed.
+func lastRun(paths []string, fresh bool) (Run, error) {
+	if len(paths) == 0 {
+		return Run{}, nil
+	}
+	path := paths[len(paths)-1]
+	file, err := openRunFile(path)
+	if err == nil {
+		if file.run.State.Finished() {
+			_ = os.Chmod(path, sealedFileMode) // in case its process died just before this step
+		}
+		return file.run, file.Close()
+	}
+	if info, statErr := os.Stat(path); fresh || statErr == nil && info.Mode().Perm() == sealedFileMode {
+		return Run{}, nil
+	}
+	return Run{}, err
+}
+
+func (w *runWriter) open(path string) (err error) {
+	if w.runFile, err = openRunFile(path); err != nil {
+		return err
+	}
+	return w.makeWritable()
+}
+
+func abandon(ctx context.Context, path string) error {
+	var w runWriter
+	if err := w.open(path); err != nil {
+		return err
+	}
+	_, err := w.Commit(ctx, &Batch{State: StateFailed, Note: "abandoned for a fresh run"})
+	if err = errors.Join(err, w.runFile.Close()); err != nil {
+		return err
+	}
+	return os.Chmod(path, sealedFileMode)
+}
+
+// createRun gives the run an ID that sorts after the site's others, even if the clock has gone back.
+func createRun(siteFolder string, site Site, earlier []string) (path string, err error) {
+	now := time.Now().UTC()
+	stamp := now
+	if len(earlier) > 0 {
+		last, _ := startOf(runIDOf(earlier[len(earlier)-1]))
+		stamp = later(now, last.Add(time.Millisecond))
+	}
+	run := Run{ID: stamp.Format(runIDLayout) + "-" + site.Key()[:4], Site: site, State: StateInterrupted, Started: now, Updated: now}
+	path = filepath.Join(siteFolder, run.ID+runSuffix)
+	return path, createRunFile(path, &run)
+}
+
+// gatherWaits collects the pauses and gaps that any run in the folder left
+// unexpired. After a crash every delay counts, as the last request is unknown.
+func (f *Folder) gatherWaits(ctx context.Context, waits map[string]Host, last Run) error {
+	paths, err := f.runPaths()
+	now := time.Now()
+	for _, path := range paths {
+		file, err := openRunFile(path)
+		if err != nil {
+			continue // being written, or damaged: neither may stop this run
+		}
+		if crashed := last.Crashed && file.run.ID == last.ID; crashed || file.run.NotBefore.After(now) {
+			for host, err := range file.Hosts(ctx) {
+				if err == nil && (host.NotBefore.After(now) || crashed && host.CrawlDelay > 0) {
+					known := waits[host.Name]
+					waits[host.Name] = Host{NotBefore: later(known.NotBefore, host.NotBefore), CrawlDelay: max(known.CrawlDelay, host.CrawlDelay)}
+				}
+			}
+		}
+		_ = file.Close() // nothing was written
+	}
+	return errors.Join(err, ctx.Err())
+}

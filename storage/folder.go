@@ -1,0 +1,119 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	runSuffix   = ".db"
+	draftSuffix = ".draft"
+	lockName    = "lock"
+	runIDLayout = "20060102-150405.000"
+)
+
+// A Folder is a [Store] in a directory, with a subdirectory for each site and
+// a bbolt file for each run. bbolt's writer excludes even readers and its files
+// never shrink; this way a finished run can be read while the next is written,
+// and is removed by deleting its file.
+type Folder struct{ path string }
+
+// NewFolder returns the store at path. The directory is made when a run first begins.
+func NewFolder(path string) *Folder { return &Folder{path: path} }
+
+// Runs implements [Store]. Of a run that is being written it knows only the ID,
+// the state and the time of the start.
+func (f *Folder) Runs(ctx context.Context) ([]Run, error) {
+	paths, err := f.runPaths()
+	runs := make([]Run, len(paths))
+	for i, path := range paths {
+		runs[i] = describe(path)
+	}
+	return runs, cmp.Or(err, ctx.Err())
+}
+
+func describe(path string) Run {
+	file, err := openRunFile(path)
+	if err == nil {
+		_ = file.Close() // nothing was written
+		return file.run
+	}
+	run := Run{ID: runIDOf(path), State: StateUnreadable, Note: err.Error()}
+	run.Started, _ = startOf(run.ID)
+	if errors.Is(err, ErrBusy) {
+		run.State, run.Note = StateRunning, "writing to "+path
+	}
+	return run
+}
+
+// Open implements [Store].
+func (f *Folder) Open(_ context.Context, runID string) (Reader, error) {
+	paths, err := f.runPaths()
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(paths, func(path string) bool { return runIDOf(path) == runID })
+	if at < 0 {
+		return nil, fmt.Errorf("run %q %w in %s", runID, ErrNotFound, f.path)
+	}
+	file, err := openRunFile(paths[at])
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// runPaths lists the run files of all sites, oldest first.
+func (f *Folder) runPaths() ([]string, error) {
+	sites, err := os.ReadDir(f.path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("state folder: %w", err)
+	}
+	var paths []string
+	for _, site := range sites {
+		// What cannot be listed, such as lost+found, is not ours.
+		found, _ := runPathsIn(filepath.Join(f.path, site.Name()))
+		paths = append(paths, found...)
+	}
+	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(runIDOf(a), runIDOf(b)) })
+	return paths, nil
+}
+
+func runPathsIn(siteFolder string) ([]string, error) {
+	files, err := os.ReadDir(siteFolder)
+	var paths []string
+	for _, file := range files {
+		if _, isRun := startOf(file.Name()); isRun && strings.HasSuffix(file.Name(), runSuffix) {
+			paths = append(paths, filepath.Join(siteFolder, file.Name()))
+		}
+	}
+	return paths, err
+}
+
+func runIDOf(path string) string { return strings.TrimSuffix(filepath.Base(path), runSuffix) }
+
+func startOf(runID string) (start time.Time, ok bool) {
+	start, err := time.Parse(runIDLayout, runID[:min(len(runID), len(runIDLayout))])
+	return start, err == nil
+}
+
+// siteFolder is named for people by the first host, and for the program by the site's key.
+func (f *Folder) siteFolder(site Site) string {
+	const maxLabelLength = 60
+	label := "site"
+	if len(site.URLs) > 0 {
+		if first, err := url.Parse(slices.Min(site.URLs)); err == nil {
+			label = strings.NewReplacer(":", "_", "*", "_", `"`, "_").Replace(first.Hostname())
+		}
+	}
+	return filepath.Join(f.path, label[:min(len(label), maxLabelLength)]+"-"+site.Key())
+}

@@ -1,0 +1,94 @@
+package storage_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.etcd.io/bbolt"
+
+	"github.com/politely/politely/storage"
+)
+
+// storedRun makes a folder with one run of one page.
+func storedRun(t *testing.T, state storage.State) (folder *storage.Folder, id, path string) {
+	t.Helper()
+	dir := t.TempDir()
+	folder = storage.NewFolder(dir)
+	run := begin(t, folder)
+	run.offer(home, wanted(storage.RolePage, 0))
+	result := fetched(run.tasks()[0])
+	result.Page.Detail = "needle"
+	run.commit(storage.Batch{Results: []storage.Result{result}})
+	run.end(state)
+	paths, err := filepath.Glob(filepath.Join(dir, "*", "*.db"))
+	require.NoError(t, err)
+	require.Len(t, paths, 1)
+	return folder, run.Writer.Run().ID, paths[0]
+}
+
+func TestAFinishedRunIsSealedAndReadableDuringTheNext(t *testing.T) {
+	folder, id, path := storedRun(t, storage.StateComplete)
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	assert.Zero(t, info.Mode().Perm()&0o222)
+
+	tonight := begin(t, folder).Writer.Run().ID
+	_, err = folder.Begin(t.Context(), site, false)
+	require.ErrorIs(t, err, storage.ErrBusy)
+	_, err = folder.Open(t.Context(), tonight)
+	require.ErrorIs(t, err, storage.ErrBusy)
+
+	runs, err := folder.Runs(t.Context())
+	require.NoError(t, err)
+	require.Len(t, runs, 2)
+	assert.Equal(t, storage.StateRunning, runs[1].State)
+	reader, err := folder.Open(t.Context(), id)
+	require.NoError(t, err)
+	assert.Equal(t, 1, reader.Run().Counts.Fetched)
+	require.NoError(t, reader.Close())
+}
+
+func TestDamageGivesAnErrorThatNamesTheFile(t *testing.T) {
+	for name, damage := range map[string]func([]byte) []byte{
+		"empty":             func([]byte) []byte { return nil },
+		"cut short":         func(data []byte) []byte { return data[:3*os.Getpagesize()] },
+		"overwritten":       func(data []byte) []byte { return bytes.Repeat([]byte("junk"), len(data)/4) },
+		"zeroed":            func(data []byte) []byte { clear(data[2*os.Getpagesize():]); return data },
+		"one letter is off": func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("needle"), []byte("noodle")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			folder, id, path := storedRun(t, storage.StateInterrupted)
+			data, err := os.ReadFile(path)
+			require.NoError(t, err)
+			require.NoError(t, os.WriteFile(path, damage(data), 0o600))
+
+			reader, err := folder.Open(t.Context(), id)
+			if err == nil {
+				_, err = reader.Find(t.Context(), home)
+				require.NoError(t, reader.Close())
+			}
+			require.ErrorIs(t, err, storage.ErrDamaged)
+			assert.ErrorContains(t, err, path)
+
+			fresh, err := folder.Begin(t.Context(), site, true)
+			require.NoError(t, err, "a damaged run does not stop a fresh one")
+			require.NoError(t, fresh.Close())
+		})
+	}
+}
+
+func TestANewerFormatIsRefused(t *testing.T) {
+	folder, _, path := storedRun(t, storage.StateInterrupted)
+	db, err := bbolt.Open(path, 0o600, nil)
+	require.NoError(t, err)
+	require.NoError(t, db.Update(func(tx *bbolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("format"), []byte("99")) }))
+	require.NoError(t, db.Close())
+
+	_, err = folder.Begin(t.Context(), site, false)
+	require.ErrorIs(t, err, storage.ErrNewerFormat)
+	assert.ErrorContains(t, err, path)
+}

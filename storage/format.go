@@ -1,0 +1,190 @@
+package storage
+
+import (
+	"encoding/binary"
+)
+
+// formatVersion names the layout in this file. Any change to it needs a new
+// version and a migration.
+const formatVersion = 1
+
+// A run's buckets. Pages and links are keyed by a sequence number, because
+// appending is many times cheaper than inserting.
+const (
+	metaBucket    = "meta"    // formatKey → version; runKey → Run
+	indexBucket   = "index"   // indexKey → ID
+	entriesBucket = "entries" // ID → entry
+	queueBucket   = "queue"   // queueKey → nothing
+	pagesBucket   = "pages"   // slot → Page
+	linksBucket   = "links"   // slot → all links of a page
+	hostsBucket   = "hosts"   // name → Host
+	robotsBucket  = "robots"  // origin → RobotsFile
+
+	formatKey = "format"
+	runKey    = "run"
+)
+
+// An entry is the small, changing part of a URL's record.
+type entry struct {
+	id  ID
+	url string
+	Claim
+	serves  Role
+	outcome Outcome
+	reason  Reason
+	status  uint16
+	slot    uint32 // of its page and links; 0 if it has none
+}
+
+func (e *entry) queued() bool { return e.Role > e.serves }
+
+// standing gives an outcome even to a URL that has no page record.
+func (e *entry) standing() (Outcome, Reason) {
+	switch {
+	case e.slot != 0:
+		return e.outcome, e.reason
+	case e.queued():
+		return Skipped, ReasonNotReached
+	case e.Skip != NoReason:
+		return Skipped, e.Skip
+	default:
+		return NoOutcome, NoReason
+	}
+}
+
+func numberKey[N ~uint32](n N) []byte { return binary.BigEndian.AppendUint32(nil, uint32(n)) }
+
+func idOf(key []byte) ID { return ID(binary.BigEndian.Uint32(key[len(key)-4:])) }
+
+// indexKey keeps sitemaps apart from pages.
+func indexKey(url string, role Role) string {
+	if role == RoleSitemap {
+		return "s" + url
+	}
+	return url
+}
+
+// queueKey sorts by host, depth and ID.
+func queueKey(host string, depth Depth, id ID) []byte {
+	key := append(append(make([]byte, 0, len(host)+queueKeySuffix), host...), 0)
+	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(key, uint32(depth)), uint32(id))
+}
+
+const queueKeySuffix = 1 + 4 + 4
+
+func (e *entry) code(c *codec) {
+	c.texts(&e.url)
+	number(c, &e.Role)
+	number(c, &e.Depth)
+	number(c, &e.Hops)
+	number(c, &e.Skip)
+	c.flags(&e.External, &e.InSitemap)
+	number(c, &e.serves)
+	number(c, &e.outcome)
+	number(c, &e.reason)
+	number(c, &e.status)
+	number(c, &e.slot)
+}
+
+// code leaves out what the entry holds: outcome, reason and status.
+func (p *Page) code(c *codec) {
+	c.texts(&p.Detail, &p.ContentType, &p.RedirectTo, &p.ETag, &p.LastModified, &p.Canonical)
+	number(c, &p.RobotsLine)
+	c.time(&p.FetchedAt)
+	number(c, &p.FirstByte)
+	number(c, &p.Size)
+	c.flags(&p.Truncated, &p.NotModified)
+	length(c, &p.Directives)
+	for i := range p.Directives {
+		c.texts(&p.Directives[i].Agent, &p.Directives[i].Value)
+		c.flags(&p.Directives[i].InHeader)
+	}
+	if present(c, &p.HTML) {
+		p.HTML.code(c)
+	}
+	if present(c, &p.Sitemap) {
+		c.texts(&p.Sitemap.Format, &p.Sitemap.Problem)
+		number(c, &p.Sitemap.Entries)
+	}
+}
+
+func (h *HTML) code(c *codec) {
+	number(c, &h.Extractor)
+	c.texts(&h.Title, &h.Description, &h.Heading, &h.Lang, &h.JSONLDError)
+	number(c, &h.Titles)
+	c.flags(&h.HasViewport)
+	number(c, &h.Words)
+	number(c, &h.TextHash)
+	number(c, &h.Scripts)
+	length(c, &h.Anchors)
+	for i := range h.Anchors {
+		number(c, &h.Anchors[i])
+	}
+}
+
+// A page's links are stored as their count, one number for each link, and then
+// their texts. Walking the graph reads the numbers only.
+const (
+	linkKindBits = 4
+	linkNofollow = 1 << linkKindBits
+	linkNoAlt    = linkNofollow << 1
+	linkFragment = linkNofollow << 2
+	linkIDShift  = linkKindBits + 3
+)
+
+func appendLinks(data []byte, links []Link) []byte {
+	c := codec{data: binary.AppendUvarint(data, uint64(len(links)))}
+	for i := range links {
+		link := &links[i]
+		packed := uint64(link.To)<<linkIDShift | uint64(link.Kind)
+		if link.Nofollow {
+			packed |= linkNofollow
+		}
+		if link.NoAlt {
+			packed |= linkNoAlt
+		}
+		if link.Fragment != "" {
+			packed |= linkFragment
+		}
+		number(&c, &packed)
+	}
+	for i := range links {
+		if c.texts(&links[i].Text); links[i].Fragment != "" {
+			c.texts(&links[i].Fragment)
+		}
+	}
+	return c.data
+}
+
+func unpackEdge(packed uint64) (ID, LinkKind) {
+	return ID(packed >> linkIDShift), LinkKind(packed & (1<<linkKindBits - 1))
+}
+
+func decodeEdges(edges []Edge, from ID, c *codec) []Edge {
+	var count, packed uint64
+	number(c, &count)
+	for range count {
+		number(c, &packed)
+		to, kind := unpackEdge(packed)
+		edges = append(edges, Edge{From: from, To: to, Kind: kind})
+	}
+	return edges
+}
+
+func decodeLinks(c *codec) []Link {
+	var packed []uint64
+	length(c, &packed)
+	for i := range packed {
+		number(c, &packed[i])
+	}
+	links := make([]Link, len(packed))
+	for i, bits := range packed {
+		link := &links[i]
+		link.To, link.Kind = unpackEdge(bits)
+		link.Nofollow, link.NoAlt = bits&linkNofollow != 0, bits&linkNoAlt != 0
+		if c.texts(&link.Text); bits&linkFragment != 0 {
+			c.texts(&link.Fragment)
+		}
+	}
+	return links
+}

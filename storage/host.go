@@ -1,0 +1,46 @@
+package storage
+
+import "time"
+
+// A Host records how a host name was treated, and how long it must still be left alone.
+type Host struct {
+	Name string `json:"name"`
+	// Start is the value of [Run.Starts] when the record was written, or 0 if another run wrote it.
+	Start      int           `json:"start"`
+	NotBefore  time.Time     `json:"not_before,omitzero"`
+	CrawlDelay time.Duration `json:"crawl_delay,omitempty"`
+	SetAside   string        `json:"set_aside,omitempty"` // why no more requests are made
+
+	Requests   int `json:"requests"`
+	Pages      int `json:"pages"` // that answered 2xx
+	Disallowed int `json:"disallowed"`
+	Throttled  int `json:"throttled"` // answers of 429 and 503
+	// Abandoned counts the URLs left because the host was set aside or its robots.txt was unreachable.
+	Abandoned int `json:"abandoned"`
+	// MinGap is the least time from the latest request or response to the next request; nil before the second.
+	MinGap *time.Duration `json:"min_gap,omitempty"`
+	Paused time.Duration  `json:"paused,omitempty"` // in all, after 429 and 503
+
+	CertificateExpiry time.Time `json:"certificate_expiry,omitzero"`
+}
+
+// A RobotsFile is the answer to a request for an origin's robots.txt.
+type RobotsFile struct {
+	Origin string `json:"origin"`
+	// Start is as for [Host]. Rules from an earlier start must be revalidated before use.
+	Start int `json:"start"`
+	// URL is where the redirects, if any, ended. The validators belong to it.
+	URL          string    `json:"url"`
+	Status       int       `json:"status"`            // 0 if there was no usable answer
+	Problem      string    `json:"problem,omitempty"` // why the file is unreachable
+	FetchedAt    time.Time `json:"fetched_at"`
+	Expires      time.Time `json:"expires"`
+	ETag         string    `json:"etag,omitempty"`
+	LastModified string    `json:"last_modified,omitempty"`
+
+	Text      []byte `json:"text,omitempty"`
+	Truncated bool   `json:"truncated,omitempty"`
+	// Agent is the crawler's name, and Rules the encoded, parsed rules for it.
+	Agent string `json:"agent"`
+	Rules []byte `json:"rules,omitempty"`
+}

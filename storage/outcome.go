@@ -1,0 +1,79 @@
+package storage
+
+// An Outcome is what became of a URL.
+type Outcome uint8
+
+// The numbers are stored: add new values at the end.
+const (
+	NoOutcome  Outcome = iota // out of scope, and left alone
+	Fetched                   // the server answered, be it with a redirect or a 404
+	Disallowed                // by robots.txt; never requested
+	Failed                    // no usable answer, even after retries
+	Skipped                   // never requested, for another reason
+)
+
+func (o Outcome) String() string {
+	return [...]string{"", "fetched", "disallowed", "failed", "skipped"}[o]
+}
+
+// A Reason is the cause of an outcome other than a plain fetch.
+type Reason uint8
+
+// The numbers are stored: add new values at the end. Among the reasons that a
+// [Claim] can give, which come first, a later one overrides an earlier.
+const (
+	NoReason Reason = iota
+	ReasonAssetsOff
+	ReasonNofollow
+	ReasonTooManyRedirects
+	ReasonMaxDepth
+	ReasonURLTooLong
+	ReasonExcluded
+
+	ReasonNotReached
+	ReasonMaxPages
+	ReasonHostSetAside
+	ReasonRobotsUnreachable
+	ReasonRobotsRule
+
+	ReasonDNS
+	ReasonNoSuchHost
+	ReasonConnection
+	ReasonTLS
+	ReasonCertificate
+	ReasonTimeout
+	ReasonPrivateAddress
+	ReasonBrokenBody
+	ReasonBadRedirect
+	ReasonServerError
+	ReasonThrottled
+
+	reasonCount
+)
+
+func (r Reason) String() string {
+	return [reasonCount]string{
+		ReasonAssetsOff:         "no-assets",
+		ReasonNofollow:          "nofollow",
+		ReasonTooManyRedirects:  "too many redirects",
+		ReasonMaxDepth:          "max-depth",
+		ReasonURLTooLong:        "URL too long",
+		ReasonExcluded:          "excluded",
+		ReasonNotReached:        "not reached",
+		ReasonMaxPages:          "max-pages",
+		ReasonHostSetAside:      "host set aside",
+		ReasonRobotsUnreachable: "robots.txt unreachable",
+		ReasonRobotsRule:        "robots.txt rule",
+		ReasonDNS:               "DNS error",
+		ReasonNoSuchHost:        "no such host",
+		ReasonConnection:        "connection error",
+		ReasonTLS:               "TLS error",
+		ReasonCertificate:       "bad TLS certificate",
+		ReasonTimeout:           "timeout",
+		ReasonPrivateAddress:    "private address",
+		ReasonBrokenBody:        "broken body",
+		ReasonBadRedirect:       "bad redirect",
+		ReasonServerError:       "server error",
+		ReasonThrottled:         "throttled",
+	}[r]
+}

@@ -1,0 +1,163 @@
+package storage
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Record is all that a run knows about one URL, but for its links.
+type Record struct {
+	ID  ID
+	URL string
+	Claim
+	Page
+}
+
+// A Page holds observed facts and never findings, so that audit rules can change without a new crawl.
+type Page struct {
+	Outcome    Outcome
+	Reason     Reason
+	Detail     string // the reason in full
+	RobotsLine int    // of the blocking rule
+
+	Status       int
+	ContentType  string // the media type, in lower case
+	RedirectTo   string
+	FetchedAt    time.Time
+	FirstByte    time.Duration // from sending the request
+	Size         int64         // of the decoded body or, if that was not read, as declared
+	Truncated    bool          // only the start of the body, or of its links, was read
+	NotModified  bool          // carried over from an earlier run after a 304
+	ETag         string
+	LastModified string
+
+	Canonical  string // the first; all are among the links
+	Directives []Directive
+
+	HTML    *HTML    // if the body was read as HTML
+	Sitemap *Sitemap // if the body was read as a sitemap
+}
+
+// OK reports whether the page was fetched with a 2xx status.
+func (p *Page) OK() bool { return p.Outcome == Fetched && p.Status/100 == 2 }
+
+// MayBeHTML reports whether the content type is HTML, XHTML or unknown.
+func (p *Page) MayBeHTML() bool {
+	return p.ContentType == "text/html" || p.ContentType == "application/xhtml+xml" || p.ContentType == ""
+}
+
+// Cause says in a few words why a page is not OK.
+func (p *Page) Cause() string {
+	switch {
+	case p.Detail != "":
+		return p.Reason.String() + ": " + p.Detail
+	case p.Status != 0:
+		return "HTTP " + strconv.Itoa(p.Status)
+	default:
+		return p.Reason.String()
+	}
+}
+
+// HTML holds the facts found in a page's markup.
+type HTML struct {
+	Extractor   int // the version of the code that found them
+	Title       string
+	Titles      int
+	Description string
+	Heading     string // the first h1 that has text
+	Lang        string
+	HasViewport bool
+	Words       int
+	TextHash    uint64 // of the visible text
+	Scripts     int
+	JSONLDError string // why the first broken JSON-LD block does not parse
+	// Anchors holds the sorted [AnchorHash] of every id, and of every name of an a element.
+	Anchors []uint32
+}
+
+// AnchorHash is 32-bit FNV-1a. A collision can hide a broken fragment but cannot invent one.
+func AnchorHash[Text string | []byte](name Text) uint32 {
+	hash := uint32(2166136261)
+	for i := range len(name) {
+		hash = (hash ^ uint32(name[i])) * 16777619
+	}
+	return hash
+}
+
+// Sitemap holds the facts found in a sitemap file. Its entries are its links.
+type Sitemap struct {
+	Format  string
+	Entries int
+	Problem string // why it could not be read to the end
+}
+
+// A Directive is one word of a robots meta tag or an X-Robots-Tag header, in lower case.
+type Directive struct {
+	Agent    string // "" for all
+	Value    string
+	InHeader bool
+}
+
+// Says reports whether the page gives agent the directive "noindex" or "nofollow".
+func (p *Page) Says(agent, directive string) bool {
+	return slices.ContainsFunc(p.Directives, func(d Directive) bool {
+		return (d.Value == directive || d.Value == "none") && (d.Agent == "" || strings.EqualFold(d.Agent, agent))
+	})
+}
+
+// A Link is a reference from a page or a sitemap to a URL.
+type Link struct {
+	URL      string
+	To       ID // set by the store
+	Kind     LinkKind
+	Nofollow bool
+	NoAlt    bool // an img with no alt attribute
+	// Text is the anchor or alt text; the language of an hreflang link; the lastmod of a sitemap entry.
+	Text     string
+	Fragment string // as written, without the "#"
+}
+
+// An Edge is a link reduced to numbers.
+type Edge struct {
+	From, To ID
+	Kind     LinkKind
+}
+
+// A LinkKind is the way in which a link refers to its target.
+type LinkKind uint8
+
+// The numbers are stored: add new values at the end.
+const (
+	LinkAnchor LinkKind = iota
+	LinkFrame
+	LinkRedirect
+	LinkRefresh // by a meta tag or a Refresh header
+	LinkCanonical
+	LinkHreflang // in a sitemap, it belongs to the entry before it
+	LinkRelated  // rel=next, rel=help and the like
+	LinkImage
+	LinkScript
+	LinkStyleSheet
+	LinkMedia // icons, fonts, audio, video and embedded objects
+	LinkForm
+	LinkListed  // a page in a sitemap
+	LinkSitemap // a sitemap in an index
+)
+
+func (k LinkKind) String() string {
+	return [...]string{
+		"anchor", "frame", "redirect", "refresh", "canonical", "hreflang", "related",
+		"image", "script", "stylesheet", "media", "form", "listed", "sitemap",
+	}[k]
+}
+
+// IsClick reports whether following the link costs a click.
+func (k LinkKind) IsClick() bool { return k == LinkAnchor || k == LinkFrame }
+
+// IsRedirect reports whether a browser follows the link by itself.
+func (k LinkKind) IsRedirect() bool { return k == LinkRedirect || k == LinkRefresh }
+
+// IsAsset reports whether a browser loads the target as a part of the page.
+func (k LinkKind) IsAsset() bool { return LinkImage <= k && k <= LinkMedia }

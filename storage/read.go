@@ -1,0 +1,208 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"iter"
+
+	"go.etcd.io/bbolt"
+)
+
+const (
+	// A long read transaction would keep bbolt from reusing pages, so scans go in steps.
+	recordsPerTransaction = 256
+	maxCachedURLs         = 128 << 10
+)
+
+// buckets are the ones that hold URLs, within one transaction.
+type buckets struct{ index, entries, queue, pages, links *bbolt.Bucket }
+
+func bucketsOf(tx *bbolt.Tx) buckets {
+	get := func(name string) *bbolt.Bucket { return tx.Bucket([]byte(name)) }
+	return buckets{get(indexBucket), get(entriesBucket), get(queueBucket), get(pagesBucket), get(linksBucket)}
+}
+
+func decoder(value []byte) (*codec, error) {
+	data, err := unseal(value)
+	return &codec{data: data, reading: true}, err
+}
+
+func decodeEntry(id ID, value []byte) (entry, error) {
+	e := entry{id: id}
+	c, err := decoder(value)
+	if err == nil {
+		e.code(c)
+	}
+	return e, err
+}
+
+func (b buckets) entry(id ID) (entry, error) { return decodeEntry(id, b.entries.Get(numberKey(id))) }
+
+func (b buckets) record(id ID, entryValue []byte) (Record, error) {
+	e, err := decodeEntry(id, entryValue)
+	if err != nil {
+		return Record{}, err
+	}
+	record := Record{ID: id, URL: e.url, Claim: e.Claim, Page: Page{Status: int(e.status)}}
+	record.Outcome, record.Reason = e.standing()
+	if e.slot != 0 {
+		c, err := decoder(b.pages.Get(numberKey(e.slot)))
+		if err != nil {
+			return Record{}, err
+		}
+		record.code(c)
+	}
+	return record, nil
+}
+
+// linksOf returns nil if the URL has no page.
+func (b buckets) linksOf(id ID) (*codec, error) {
+	e, err := b.entry(id)
+	if err != nil || e.slot == 0 {
+		return nil, err
+	}
+	return decoder(b.links.Get(numberKey(e.slot)))
+}
+
+func (f *runFile) Run() Run { return f.run }
+
+func (f *runFile) Record(ctx context.Context, id ID) (record Record, err error) {
+	if id == 0 || int(id) > f.run.Counts.URLs {
+		return Record{}, ErrNotFound
+	}
+	err = f.view(ctx, func(tx *bbolt.Tx) (err error) {
+		b := bucketsOf(tx)
+		record, err = b.record(id, b.entries.Get(numberKey(id)))
+		return err
+	})
+	return record, err
+}
+
+func (f *runFile) Find(ctx context.Context, url string) (Record, error) {
+	var id ID
+	err := f.view(ctx, func(tx *bbolt.Tx) error {
+		if value := tx.Bucket([]byte(indexBucket)).Get([]byte(indexKey(url, RolePage))); value != nil {
+			id = idOf(value)
+		}
+		return nil
+	})
+	if err != nil {
+		return Record{}, err
+	}
+	return f.Record(ctx, id)
+}
+
+func (f *runFile) Links(ctx context.Context, from ID) (links []Link, err error) {
+	err = f.view(ctx, func(tx *bbolt.Tx) error {
+		b := bucketsOf(tx)
+		c, err := b.linksOf(from)
+		if err != nil || c == nil {
+			return err
+		}
+		links = decodeLinks(c)
+		for i := range links {
+			if links[i].URL, err = f.urlOf(b, links[i].To); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return links, err
+}
+
+func (f *runFile) urlOf(b buckets, id ID) (string, error) {
+	if url, ok := f.urls[id]; ok {
+		return url, nil
+	}
+	e, err := b.entry(id)
+	if err != nil {
+		return "", err
+	}
+	if f.urls == nil || len(f.urls) >= maxCachedURLs {
+		f.urls = make(map[ID]string)
+	}
+	f.urls[id] = e.url
+	return e.url, nil
+}
+
+func (f *runFile) AppendEdges(ctx context.Context, edges []Edge, from []ID) ([]Edge, error) {
+	err := f.view(ctx, func(tx *bbolt.Tx) error {
+		b := bucketsOf(tx)
+		for _, id := range from {
+			c, err := b.linksOf(id)
+			if err != nil {
+				return err
+			}
+			if c != nil {
+				edges = decodeEdges(edges, id, c)
+			}
+		}
+		return nil
+	})
+	return edges, err
+}
+
+func (f *runFile) Records(ctx context.Context) iter.Seq2[Record, error] {
+	return scan(ctx, f, entriesBucket, recordsPerTransaction, func(b buckets, key, value []byte) (Record, error) {
+		return b.record(idOf(key), value)
+	})
+}
+
+func (f *runFile) Hosts(ctx context.Context) iter.Seq2[Host, error] {
+	return scan(ctx, f, hostsBucket, recordsPerTransaction, scanJSON[Host])
+}
+
+func (f *runFile) RobotsFile(ctx context.Context, origin string) (RobotsFile, error) {
+	return getJSON[RobotsFile](ctx, f, robotsBucket, origin)
+}
+
+func (f *runFile) RobotsFiles(ctx context.Context) iter.Seq2[RobotsFile, error] {
+	return scan(ctx, f, robotsBucket, 1, scanJSON[RobotsFile]) // each can be large
+}
+
+func scanJSON[R jsonRecord](_ buckets, _, value []byte) (R, error) { return decodeJSON[R](value) }
+
+// scan yields a bucket's records, never from inside a transaction.
+func scan[R Record | Host | RobotsFile](ctx context.Context, f *runFile, bucket string, step int,
+	decode func(b buckets, key, value []byte) (R, error),
+) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		var records []R
+		for next := []byte{}; next != nil; records = records[:0] {
+			err := f.view(ctx, func(tx *bbolt.Tx) error {
+				b, cursor := bucketsOf(tx), tx.Bucket([]byte(bucket)).Cursor()
+				key, value := cursor.Seek(next)
+				for ; key != nil && len(records) < step; key, value = cursor.Next() {
+					record, err := decode(b, key, value)
+					if err != nil {
+						return err
+					}
+					records = append(records, record)
+				}
+				next = bytes.Clone(key)
+				return nil
+			})
+			if err != nil {
+				yield(*new(R), err)
+				return
+			}
+			for _, record := range records {
+				if !yield(record, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func getJSON[R jsonRecord](ctx context.Context, f *runFile, bucket, key string) (record R, err error) {
+	err = f.view(ctx, func(tx *bbolt.Tx) (err error) {
+		value := tx.Bucket([]byte(bucket)).Get([]byte(key))
+		if value == nil {
+			return ErrNotFound
+		}
+		record, err = decodeJSON[R](value)
+		return err
+	})
+	return record, err
+}

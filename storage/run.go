@@ -1,0 +1,113 @@
+package storage
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A Site is what is crawled. It keys the lock and decides which run is resumed.
+type Site struct {
+	URLs     []string `json:"urls"` // canonical
+	Include  []string `json:"include,omitempty"`
+	Exclude  []string `json:"exclude,omitempty"`
+	MaxDepth *int     `json:"max_depth,omitempty"`
+}
+
+// Key identifies the site, whatever the order of its URLs and patterns.
+func (s Site) Key() string {
+	hash := sha256.New()
+	for _, list := range [][]string{s.URLs, s.Include, s.Exclude} {
+		for _, item := range slices.Compact(slices.Sorted(slices.Values(list))) {
+			_, _ = fmt.Fprintf(hash, "%d:%s", len(item), item)
+		}
+		_, _ = fmt.Fprint(hash, ";")
+	}
+	if s.MaxDepth != nil {
+		_, _ = fmt.Fprint(hash, *s.MaxDepth)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:6])
+}
+
+// A State is how far a run has come.
+type State string
+
+// Only an interrupted run is resumed.
+const (
+	StateRunning     State = "running"
+	StateInterrupted State = "interrupted"
+	StateComplete    State = "complete"
+	StatePartial     State = "partial"
+	StateFailed      State = "failed"
+	// StateUnreadable is never stored. It describes a run that cannot be opened.
+	StateUnreadable State = "unreadable"
+)
+
+// Finished reports whether a run in this state will never change again.
+func (s State) Finished() bool { return s == StateComplete || s == StatePartial || s == StateFailed }
+
+// A Run is one crawl of a site, however often it was resumed.
+type Run struct {
+	ID      string    `json:"id"`
+	Site    Site      `json:"site"`
+	State   State     `json:"state"`
+	Note    string    `json:"note,omitempty"`
+	Started time.Time `json:"started"`
+	Updated time.Time `json:"updated"`
+	// Starts counts the times that work on the run began: 1, and one for each resume.
+	Starts int    `json:"starts"`
+	Counts Counts `json:"counts"`
+	// NotBefore is the latest NotBefore of any host.
+	NotBefore time.Time `json:"not_before,omitzero"`
+	// Crashed says that the last process on this site died without recording its last requests.
+	Crashed bool `json:"-"`
+}
+
+// Counts sums up a run. Queued and the four outcomes count pages and assets in scope, each once.
+type Counts struct {
+	Queued     int `json:"queued"`
+	Fetched    int `json:"fetched"`
+	Disallowed int `json:"disallowed"`
+	Failed     int `json:"failed"`
+	Skipped    int `json:"skipped"`
+
+	// SkippedFor splits Skipped by [Reason].
+	SkippedFor [reasonCount]int `json:"skipped_for"`
+
+	PagesRequested int `json:"pages_requested"` // fetched or failed, assets aside
+	PagesOK        int `json:"pages_ok"`        // of those, the ones that answered 2xx
+	// Unchecked counts the URLs outside the scope that were left alone.
+	Unchecked int `json:"unchecked"`
+	// URLs counts every record, and so is the highest ID.
+	URLs int `json:"urls"`
+}
+
+// add counts an entry in (n = 1) or out (n = -1).
+func (c *Counts) add(e *entry, n int) {
+	c.URLs += n
+	outcome, reason := e.standing()
+	switch {
+	case !e.InScope():
+		if e.External && e.Role == RoleNone {
+			c.Unchecked += n
+		}
+	case e.queued():
+		c.Queued += n
+	case outcome == Fetched:
+		c.Fetched += n
+	case outcome == Disallowed:
+		c.Disallowed += n
+	case outcome == Failed:
+		c.Failed += n
+	default:
+		c.Skipped += n
+		c.SkippedFor[reason] += n
+	}
+	if e.Role == RolePage && !e.queued() && (outcome == Fetched || outcome == Failed) {
+		c.PagesRequested += n
+		if outcome == Fetched && e.status/100 == 2 {
+			c.PagesOK += n
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+	"go.etcd.io/bbolt"
+)
+
+// A runWriter is a run's file while this process holds the site's lock.
+type runWriter struct {
+	*runFile
+	lock     *flock.Flock
+	previous *runFile        // the site's last run, for its robots.txt cache; may be nil
+	waits    map[string]Host // what other runs left unexpired
+	seen     seenCache
+	values   []byte // reused from commit to commit
+}
+
+func (w *runWriter) WaitingHosts(ctx context.Context, limit int, held func(host string) bool) (hosts []string, err error) {
+	err = w.view(ctx, func(tx *bbolt.Tx) error {
+		cursor := tx.Bucket([]byte(queueBucket)).Cursor()
+		for key, _ := cursor.First(); key != nil && len(hosts) < limit; {
+			host := string(key[:len(key)-queueKeySuffix])
+			if !held(host) {
+				hosts = append(hosts, host)
+			}
+			key, _ = cursor.Seek([]byte(host + "\x01"))
+		}
+		return nil
+	})
+	return hosts, err
+}
+
+func (w *runWriter) Tasks(ctx context.Context, host string, limit int) (tasks []Task, err error) {
+	err = w.view(ctx, func(tx *bbolt.Tx) error {
+		b, prefix := bucketsOf(tx), []byte(host+"\x00")
+		cursor := b.queue.Cursor()
+		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix) && len(tasks) < limit; key, _ = cursor.Next() {
+			e, err := b.entry(idOf(key))
+			if err != nil {
+				return err
+			}
+			tasks = append(tasks, Task{ID: e.id, URL: e.url, Host: host, Want: e.Want})
+		}
+		return nil
+	})
+	return tasks, err
+}
+
+func (w *runWriter) Host(ctx context.Context, name string) (Host, error) {
+	host, err := getJSON[Host](ctx, w.runFile, hostsBucket, name)
+	if errors.Is(err, ErrNotFound) {
+		host, err = Host{Name: name, CrawlDelay: w.waits[name].CrawlDelay}, nil
+	}
+	host.NotBefore = later(host.NotBefore, w.waits[name].NotBefore)
+	return host, err
+}
+
+func (w *runWriter) RobotsFile(ctx context.Context, origin string) (RobotsFile, error) {
+	file, err := w.runFile.RobotsFile(ctx, origin)
+	if !errors.Is(err, ErrNotFound) || w.previous == nil {
+		return file, err
+	}
+	if file, err = w.previous.RobotsFile(ctx, origin); err != nil {
+		return RobotsFile{}, ErrNotFound // damage to another run costs this one only a full fetch
+	}
+	file.Start = 0
+	return file, nil
+}
+
+// Close seals the file if the run has finished.
+func (w *runWriter) Close() error {
+	var errs []error
+	if w.runFile != nil {
+		errs = append(errs, w.runFile.Close())
+		if w.run.State.Finished() {
+			errs = append(errs, os.Chmod(w.path, sealedFileMode))
+		}
+	}
+	if w.previous != nil {
+		errs = append(errs, w.previous.Close())
+	}
+	return errors.Join(append(errs, w.lock.Close())...)
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
