@@ -1,0 +1,103 @@
+package pagefacts
+
+import (
+	"bytes"
+	"html"
+	"unicode/utf8"
+)
+
+const spaces = " \t\n\r\f"
+
+// An attribute is as the lexer gives it: the value still quoted and encoded.
+type attribute struct{ name, value []byte }
+
+// attribute returns the decoded value of the current tag's attribute, and nil only if it is absent.
+func (s *Scanner) attribute(name string) []byte {
+	for i := range s.attributes {
+		if string(s.attributes[i].name) != name {
+			continue
+		}
+		value := s.attributes[i].value
+		if len(value) == 0 {
+			return []byte{}
+		}
+		if value[0] == '"' || value[0] == '\'' {
+			value = bytes.TrimSuffix(value[1:], value[:1])
+		}
+		return s.decode(value, true)
+	}
+	return nil
+}
+
+// hasWord reports whether a space-separated list has any of the words, in any letter case.
+func hasWord(list []byte, words ...string) bool {
+	for field := range bytes.FieldsSeq(list) {
+		for _, word := range words {
+			if bytes.EqualFold(field, []byte(word)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// decode replaces character references. html.UnescapeString alone would not do:
+// in an attribute, browsers leave "?a=1&copy=2" as it is.
+func (s *Scanner) decode(text []byte, inAttribute bool) []byte {
+	at := bytes.IndexByte(text, '&')
+	if at < 0 {
+		return text
+	}
+	start := len(s.decoded)
+	for ; at >= 0; at = bytes.IndexByte(text, '&') {
+		s.decoded = append(s.decoded, text[:at]...)
+		reference := leadingReference(text[at:])
+		text = text[at+len(reference):]
+		if meaning, ok := meaningOf(reference, text, inAttribute); ok {
+			s.decoded = append(s.decoded, meaning...)
+		} else {
+			s.decoded = append(s.decoded, reference...)
+		}
+	}
+	s.decoded = append(s.decoded, text...)
+	return s.decoded[start:]
+}
+
+func leadingReference(text []byte) []byte {
+	for i := 1; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == ';':
+			return text[:i+1]
+		case 'a' <= c|0x20 && c|0x20 <= 'z', '0' <= c && c <= '9', c == '#' && i == 1:
+		default:
+			return text[:i]
+		}
+	}
+	return text
+}
+
+func meaningOf(reference, following []byte, inAttribute bool) (meaning string, ok bool) {
+	switch string(reference) { // the common ones, without allocating
+	case "&amp;":
+		return "&", true
+	case "&lt;":
+		return "<", true
+	case "&gt;":
+		return ">", true
+	case "&quot;":
+		return `"`, true
+	case "&#39;":
+		return "'", true
+	case "&nbsp;":
+		return "\u00A0", true
+	}
+	if !inAttribute || bytes.HasPrefix(reference, []byte("&#")) {
+		return html.UnescapeString(string(reference)), true
+	}
+	if !bytes.HasSuffix(reference, []byte(";")) && bytes.HasPrefix(following, []byte("=")) {
+		return "", false
+	}
+	// A tail of the reference is left over if only its start names a character.
+	meaning = html.UnescapeString(string(reference))
+	return meaning, utf8.RuneCountInString(meaning) == 1 || meaning[len(meaning)-1] != reference[len(reference)-1]
+}

@@ -1,0 +1,48 @@
+package pagefacts
+
+import (
+	"bytes"
+	"net/http"
+	"strings"
+
+	"github.com/politely/politely/storage"
+)
+
+// FromHeader returns the directives of X-Robots-Tag, and the links of Link and Refresh.
+func FromHeader(header http.Header) (directives []storage.Directive, refs []Ref) {
+	for _, value := range header["X-Robots-Tag"] {
+		directives = appendDirectives(directives, storage.Directive{InHeader: true}, value)
+	}
+	for _, value := range header["Link"] {
+		refs = appendLinkHeader(refs, value)
+	}
+	if target := refreshTarget([]byte(header.Get("Refresh"))); len(target) > 0 {
+		refs = append(refs, Ref{Href: target, Kind: storage.LinkRefresh})
+	}
+	return directives, refs
+}
+
+// appendLinkHeader reads `<url>; name=value; ..., <url>; ...` (RFC 8288).
+func appendLinkHeader(refs []Ref, value string) []Ref {
+	_, value, more := strings.Cut(value, "<")
+	for more {
+		var href, parameters string
+		href, value, _ = strings.Cut(value, ">")
+		parameters, value, more = strings.Cut(value, "<")
+		ref, ok := relation(func(name string) []byte {
+			if name == "href" {
+				return []byte(href)
+			}
+			for parameter := range strings.SplitSeq(parameters, ";") {
+				if key, text, _ := strings.Cut(parameter, "="); strings.EqualFold(strings.TrimSpace(key), name) {
+					return bytes.Trim([]byte(text), spaces+`",`)
+				}
+			}
+			return nil
+		})
+		if ok {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}

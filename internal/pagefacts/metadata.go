@@ -1,0 +1,98 @@
+package pagefacts
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/politely/politely/storage"
+)
+
+func (s *Scanner) metadata(name []byte) {
+	switch string(name) {
+	case "title":
+		if s.raw = labelText; s.foreign == 0 {
+			s.raw = titleText
+			s.Facts.Titles++
+		}
+	case "meta":
+		s.meta()
+	case "link":
+		if ref, ok := relation(s.attribute); ok {
+			s.addRef(ref)
+		}
+	case "base":
+		if s.Base == nil {
+			s.Base = s.attribute("href")
+		}
+	default:
+		for _, name := range []string{"lang", "xml:lang"} {
+			if s.Facts.Lang == "" {
+				s.Facts.Lang = string(s.tidy(s.attribute(name), maxLinkText))
+			}
+		}
+	}
+}
+
+func (s *Scanner) meta() {
+	content := s.attribute("content")
+	switch name := strings.ToLower(string(bytes.TrimSpace(s.attribute("name")))); name {
+	case "description":
+		if s.Facts.Description == "" {
+			s.Facts.Description = string(s.tidy(content, maxFactText))
+		}
+	case "viewport":
+		s.Facts.HasViewport = true
+	case "robots":
+		s.Directives = appendDirectives(s.Directives, storage.Directive{}, string(content))
+	case "":
+		// Within noscript, a refresh is a fallback that visitors never meet.
+		if s.noscript == 0 && hasWord(s.attribute("http-equiv"), "refresh") {
+			s.addAsset(refreshTarget(content), storage.LinkRefresh)
+		}
+	case "keywords":
+	default: // any name may be a crawler's
+		s.Directives = appendDirectives(s.Directives, storage.Directive{Agent: name}, string(content))
+	}
+}
+
+// refreshTarget returns the URL in a value such as "5; url='/next'".
+func refreshTarget(content []byte) []byte {
+	target := bytes.TrimLeft(content, spaces+"0123456789.")
+	if len(target) == len(content) {
+		return nil
+	}
+	target = bytes.TrimLeft(target, spaces+";,")
+	if name, value, ok := bytes.Cut(target, []byte("=")); ok && bytes.EqualFold(bytes.TrimSpace(name), []byte("url")) {
+		target = bytes.TrimSpace(value)
+	}
+	if len(target) > 0 && (target[0] == '"' || target[0] == '\'') {
+		target, _, _ = bytes.Cut(target[1:], target[:1])
+	}
+	return target
+}
+
+// relation interprets a link element or a Link header. It leaves out hints such
+// as preconnect, and endpoints such as pingback that are no pages.
+func relation(attribute func(name string) []byte) (ref Ref, ok bool) {
+	rel, mediaType := attribute("rel"), attribute("type")
+	ref = Ref{Href: attribute("href"), Nofollow: hasWord(rel, "nofollow")}
+	switch {
+	case hasWord(rel, "canonical"):
+		ref.Kind = storage.LinkCanonical
+	case hasWord(rel, "stylesheet"):
+		ref.Kind = storage.LinkStyleSheet
+	case hasWord(rel, "alternate") && attribute("hreflang") != nil:
+		ref.Kind, ref.Text = storage.LinkHreflang, clip(attribute("hreflang"), maxLinkText)
+	case hasWord(rel, "modulepreload"):
+		ref.Kind = storage.LinkScript
+	case hasWord(rel, "icon", "apple-touch-icon", "manifest", "preload"):
+		ref.Kind = storage.LinkMedia
+	case (len(mediaType) == 0 || hasWord(mediaType, "text/html")) && hasWord(rel, "next", "prev", "previous", "first", "last", "up",
+		"top", "home", "start", "index", "contents", "toc", "chapter", "section", "appendix", "glossary", "search", "help",
+		"author", "license", "copyright", "alternate", "amphtml"):
+		ref.Kind = storage.LinkRelated
+	default:
+		return Ref{}, false
+	}
+	return ref, len(bytes.TrimSpace(ref.Href)) > 0
+}

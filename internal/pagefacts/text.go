@@ -1,0 +1,120 @@
+package pagefacts
+
+import (
+	"bytes"
+	"math/bits"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Longer texts are cut, in bytes.
+const (
+	maxLinkText = 200
+	maxFactText = 2000
+)
+
+func (s *Scanner) addText(kind rawText, text []byte) {
+	if s.templates > 0 {
+		return
+	}
+	switch kind {
+	case visibleText:
+		mark := len(s.decoded)
+		s.text = appendCollapsed(s.text, s.decode(text, false))
+		s.decoded = s.decoded[:mark]
+	case titleText:
+		if s.Facts.Titles == 1 {
+			s.Facts.Title = string(s.tidy(s.decode(text, false), maxFactText))
+		}
+	case labelText:
+		s.link.offerLabel(s.decode(text, false))
+		s.heading.offerLabel(s.decode(text, false))
+	case jsonLDText:
+		s.checkJSONLD(text)
+	case ignoredText:
+	}
+}
+
+func (s *Scanner) addSpace() {
+	if n := len(s.text); n > 0 && s.text[n-1] != ' ' {
+		s.text = append(s.text, ' ')
+	}
+}
+
+// appendCollapsed appends text with each run of white space and control
+// characters as one space. All visible text passes here, so the loop has no
+// branch that depends on the data.
+func appendCollapsed(dst, text []byte) []byte {
+	n := len(dst)
+	afterSpace := 1
+	if n > 0 && dst[n-1] != ' ' {
+		afterSpace = 0
+	}
+	dst = slices.Grow(dst, len(text))[:n+len(text)]
+	for _, c := range text {
+		wide := int(c)
+		isSpace := int(uint(wide-' '-1) >> (bits.UintSize - 1))
+		dst[n] = byte(max(wide, ' '))
+		n += 1 - isSpace&afterSpace
+		afterSpace = isSpace
+	}
+	return dst[:n]
+}
+
+func (sp *span) offerLabel(label []byte) {
+	if sp.open && len(sp.label) == 0 {
+		sp.label = bytes.TrimSpace(label)
+	}
+}
+
+func (s *Scanner) close(sp *span, limit int) []byte {
+	sp.open = false
+	if text := clip(s.text[sp.start:], limit); len(text) > 0 {
+		return text
+	}
+	return s.tidy(sp.label, limit)
+}
+
+// tidy makes a value fit to store: collapsed, trimmed and clipped.
+func (s *Scanner) tidy(text []byte, limit int) []byte {
+	start := len(s.decoded)
+	s.decoded = appendCollapsed(s.decoded, text)
+	return clip(s.decoded[start:], limit)
+}
+
+// clip returns valid UTF-8 of about limit bytes at most.
+func clip(text []byte, limit int) []byte {
+	if text = bytes.TrimSpace(text); len(text) > limit {
+		for limit > 0 && !utf8.RuneStart(text[limit]) {
+			limit--
+		}
+		text = text[:limit]
+	}
+	if utf8.Valid(text) {
+		return text
+	}
+	return bytes.ToValidUTF8(text, []byte("\uFFFD"))
+}
+
+// countWords counts what spaces separate in collapsed text. Of the scripts
+// written without spaces, each Chinese or Japanese character counts as a word,
+// as in word processors, and so do every four letters of Thai and its kin.
+func countWords(text []byte) int {
+	if len(text) == 0 {
+		return 0
+	}
+	const lettersPerWord, firstLeadByte = 4, 0xE0
+	var ideographs, letters int
+	for i, c := range text {
+		if c < firstLeadByte || c == 0xE2 { // 0xE2 leads punctuation and symbols
+			continue
+		}
+		if r, _ := utf8.DecodeRune(text[i:]); unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {
+			ideographs++
+		} else if unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan) {
+			letters++
+		}
+	}
+	return bytes.Count(text, []byte(" ")) + 1 + ideographs + letters/lettersPerWord
+}

@@ -1,0 +1,126 @@
+// Package sitemap reads sitemaps as a stream: URL sets with their image, video
+// and news extensions, indexes, RSS, Atom and plain text, gzipped or not.
+package sitemap
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The protocol's limits for one file. The size is that after decompression.
+const (
+	MaxEntries = 50_000
+	MaxSize    = 50 << 20
+)
+
+var (
+	// ErrTooManyEntries reports a file that was read up to MaxEntries only.
+	ErrTooManyEntries = errors.New("it has more than the 50,000 URLs that a sitemap may have")
+	// ErrTooLarge reports a file that was read up to MaxSize only.
+	ErrTooLarge = errors.New("it is larger than the 50 MB that a sitemap may be")
+)
+
+// A Format is a kind of sitemap.
+type Format string
+
+// The entries of an Index are sitemaps. Those of the others are pages.
+const (
+	URLSet Format = "urlset"
+	Index  Format = "sitemapindex"
+	RSS    Format = "rss"
+	Atom   Format = "atom"
+	Text   Format = "text"
+)
+
+// An Entry is one listed URL. Its fields are as written, without surrounding space.
+type Entry struct {
+	URL        string
+	LastMod    string
+	IsSitemap  bool
+	Alternates []Alternate
+}
+
+// An Alternate is a version of a page in another language.
+type Alternate struct{ Lang, URL string }
+
+// Read calls found for each entry. If the file is broken or over a limit, the
+// entries before that point are still delivered. The content decides the
+// format, since names and content types are often wrong.
+func Read(file io.Reader, found func(Entry)) (Format, error) {
+	input := bufio.NewReader(file)
+	if magic, _ := input.Peek(2); string(magic) == "\x1f\x8b" {
+		unzipped, err := gzip.NewReader(input)
+		if err != nil {
+			return "", fmt.Errorf("broken gzip: %w", err)
+		}
+		input = bufio.NewReader(unzipped)
+	}
+	input = bufio.NewReader(transform.NewReader(&sizeLimit{input, MaxSize}, unicode.BOMOverride(transform.Nop)))
+
+	entries := 0
+	emit := func(entry Entry) error {
+		if entry.URL == "" {
+			return nil
+		}
+		if entries++; entries > MaxEntries {
+			return ErrTooManyEntries
+		}
+		found(entry)
+		return nil
+	}
+	// An error here comes again when the input is read.
+	if start, _ := input.Peek(input.Size()); bytes.HasPrefix(bytes.TrimSpace(start), []byte("<")) {
+		return readXML(input, emit)
+	}
+	return Text, readText(input, emit)
+}
+
+// readText reads on past a line that is no URL, and reports the first such line.
+func readText(input *bufio.Reader, emit func(Entry) error) (problem error) {
+	for number := 1; ; number++ {
+		text, readErr := input.ReadString('\n')
+		if readErr != nil && !errors.Is(readErr, io.EOF) {
+			return readErr
+		}
+		for line := range strings.SplitSeq(text, "\r") {
+			if line = strings.TrimSpace(line); isAbsolute(line) {
+				if err := emit(Entry{URL: line}); err != nil {
+					return err
+				}
+			} else if line != "" && line[0] != '#' && problem == nil {
+				problem = fmt.Errorf("line %d is not an absolute URL: %.60q", number, line)
+			}
+		}
+		if readErr != nil {
+			return problem
+		}
+	}
+}
+
+func isAbsolute(url string) bool {
+	scheme, _, ok := strings.Cut(url, "://")
+	return ok && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
+}
+
+// A sizeLimit fails where io.LimitReader would end quietly.
+type sizeLimit struct {
+	source io.Reader
+	left   int
+}
+
+func (l *sizeLimit) Read(p []byte) (int, error) {
+	n, err := l.source.Read(p[:min(len(p), l.left+1)])
+	if n > l.left {
+		n, err = l.left, ErrTooLarge
+	}
+	l.left -= n
+	return n, err
+}

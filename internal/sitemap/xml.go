@@ -1,0 +1,145 @@
+package sitemap
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+)
+
+// An xmlReader goes by names and nesting, and not by namespace URIs, which are
+// often wrong. Extensions such as image:loc are told apart by their prefix.
+type xmlReader struct {
+	format Format
+	emit   func(Entry) error
+
+	depth      int
+	entryDepth int      // 0 outside an entry
+	entryName  xml.Name // with its prefix as the Space
+	entry      Entry
+	fallback   string // stands in for a missing URL
+	text       []byte
+}
+
+func readXML(input io.Reader, emit func(Entry) error) (Format, error) {
+	decoder := xml.NewDecoder(input)
+	decoder.Strict = false // a bare "&" in a URL is the commonest slip
+	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
+		if strings.HasPrefix(strings.ToLower(label), "utf") {
+			return input, nil // the declaration was legible, so this is UTF-8 by now
+		}
+		return charset.NewReaderLabel(label, input)
+	}
+	r := xmlReader{emit: emit}
+	for r.format == "" || r.depth > 0 {
+		token, err := decoder.RawToken()
+		if errors.Is(err, io.EOF) {
+			line, _ := decoder.InputPos()
+			return r.format, fmt.Errorf("the XML breaks off at line %d", line)
+		}
+		if err == nil {
+			err = r.take(token)
+		}
+		if err != nil {
+			return r.format, err
+		}
+	}
+	return r.format, nil
+}
+
+func (r *xmlReader) take(token xml.Token) error {
+	switch token := token.(type) {
+	case xml.StartElement:
+		return r.open(token)
+	case xml.EndElement:
+		return r.close(token.Name)
+	case xml.CharData:
+		if r.entryDepth > 0 {
+			r.text = append(r.text, token...)
+		}
+	}
+	return nil
+}
+
+func (r *xmlReader) open(element xml.StartElement) error {
+	r.depth++
+	r.text = r.text[:0]
+	switch name := strings.ToLower(element.Name.Local); {
+	case r.format == "":
+		return r.openRoot(name)
+	case r.entryDepth == 0 && (name == "url" && r.format == URLSet || name == "sitemap" && r.format == Index ||
+		name == "item" && r.format == RSS || name == "entry" && r.format == Atom):
+		r.entryDepth, r.entryName, r.entry, r.fallback = r.depth, element.Name, Entry{IsSitemap: r.format == Index}, ""
+	case r.entryDepth > 0 && r.depth == r.entryDepth+1 && name == "link":
+		r.openLink(element)
+	}
+	return nil
+}
+
+func (r *xmlReader) openRoot(name string) error {
+	switch name {
+	case "urlset", "sitemapindex", "rss":
+		r.format = Format(name)
+	case "rdf":
+		r.format = RSS
+	case "feed":
+		r.format = Atom
+	default:
+		return fmt.Errorf("it is not a sitemap: it starts with <%.40s>", name)
+	}
+	return nil
+}
+
+func (r *xmlReader) openLink(element xml.StartElement) {
+	attribute := func(name string) string {
+		for _, a := range element.Attr {
+			if a.Name.Local == name {
+				return strings.TrimSpace(a.Value)
+			}
+		}
+		return ""
+	}
+	switch {
+	case cmp.Or(attribute("rel"), "alternate") != "alternate":
+	case r.format == Atom:
+		r.entry.URL = cmp.Or(r.entry.URL, attribute("href"))
+	case r.format == URLSet && attribute("hreflang") != "":
+		r.entry.Alternates = append(r.entry.Alternates, Alternate{Lang: attribute("hreflang"), URL: attribute("href")})
+	}
+}
+
+func (r *xmlReader) close(name xml.Name) error {
+	depth, text := r.depth, strings.TrimSpace(string(r.text))
+	r.depth--
+	r.text = r.text[:0]
+	switch {
+	case r.entryDepth == 0:
+	case depth == r.entryDepth || name == r.entryName: // even if something within was left open
+		r.depth, r.entryDepth = r.entryDepth-1, 0
+		if isAbsolute(text) { // a URL written without its loc element
+			r.fallback = text
+		}
+		r.entry.URL = cmp.Or(r.entry.URL, r.fallback)
+		return r.emit(r.entry)
+	case depth == r.entryDepth+1 && name.Space == r.entryName.Space:
+		r.setField(strings.ToLower(name.Local), text)
+	}
+	return nil
+}
+
+func (r *xmlReader) setField(name, text string) {
+	switch name {
+	case "loc", "link":
+		r.entry.URL = cmp.Or(r.entry.URL, text)
+	case "guid":
+		if isAbsolute(text) {
+			r.fallback = text
+		}
+	case "lastmod", "pubdate", "updated":
+		r.entry.LastMod = text
+	}
+}
