@@ -1,0 +1,104 @@
+package frontier
+
+import (
+	"time"
+
+	"github.com/politely/politely/storage"
+)
+
+const maxRetries = 3
+
+// A reading is what can be made of an answer without the lock.
+type reading struct {
+	offers []storage.Offer
+	robots robotsAnswer
+}
+
+func (f *Frontier) read(permit *Permit, answer *Answer) reading {
+	if fetch := permit.job.robots; fetch != nil {
+		return reading{robots: f.readRobots(fetch, permit, answer)}
+	}
+	return reading{offers: f.scope.offers(permit.job.Task, &answer.Page, answer.Links)}
+}
+
+func (f *Frontier) finish(permit *Permit, answer *Answer, read reading, now time.Time) {
+	h, j := permit.host, permit.job
+	permit.markSent(now) // a failed dial is paced like any request
+	h.pace.ended(now)
+	f.inFlight--
+	f.markDirty(h, now)
+	if answer.Page.Outcome == storage.NoOutcome { // cancelled; its task is still queued in the store
+		f.stopped = true
+		f.commitSoon()
+		return
+	}
+	f.judgeHost(permit, answer, now)
+	if j.robots != nil {
+		f.finishRobots(j, answer, read.robots, now)
+	} else if wait, again := j.tryAgain(permit, answer); again {
+		j.last = new(answer.Page)
+		h.postpone(j, now.Add(wait))
+		f.logRetry(j.URL, &answer.Page, wait)
+	} else {
+		f.countFailure(h, answer)
+		f.settle(h, j, &storage.Result{Page: answer.Page, Links: answer.Links, Offers: read.offers}, now)
+	}
+	f.touch(h)
+	f.reschedule(now)
+	if f.stopped {
+		f.commitSoon()
+	}
+}
+
+// tryAgain decides whether a task needs another request, and after how long.
+func (j *job) tryAgain(permit *Permit, answer *Answer) (wait time.Duration, again bool) {
+	const firstErrorStatus = 400
+	switch {
+	case permit.Method == methodHead && answer.Page.Status >= firstErrorStatus && !answer.throttled():
+		j.useGET = true // many servers get HEAD wrong
+		return 0, true
+	case answer.Page.RedirectTo == j.URL && answer.SetCookie && !j.bounced:
+		j.bounced = true
+		return 0, true
+	case answer.mayPass() && j.failures < maxRetries:
+		j.useGET = j.useGET || !answer.throttled()
+		j.failures++
+		return backOff(j.failures - 1), true
+	default:
+		return 0, false
+	}
+}
+
+func (f *Frontier) logRetry(url string, page *storage.Page, wait time.Duration) {
+	if wait > 0 {
+		f.config.Log.Info("will retry", "url", url, "cause", page.Cause(), "in", wait)
+	}
+}
+
+// settle hands a task's final result to the next commit.
+func (f *Frontier) settle(h *host, j *job, result *storage.Result, now time.Time) {
+	page := &result.Page
+	result.Task, result.Serves = j.Task, max(j.Role, storage.RolePage)
+	if j.Role < storage.RolePage && page.Outcome == storage.Fetched && (page.RedirectTo != "" || page.OK() && page.MayBeHTML()) {
+		result.Serves = j.Role // as a page it would have links to follow
+	}
+	if j.Role == storage.RolePage {
+		f.seedSitemaps(j.origin, result)
+		if page.OK() {
+			h.record.Pages++
+		}
+	}
+	offered := storage.NoDepth
+	for i := range result.Offers {
+		if offer := &result.Offers[i]; offer.Role != storage.RoleNone {
+			offered = min(offered, offer.Depth)
+		}
+	}
+	h.taken[j.ID], h.horizon = offered, min(h.horizon, offered)
+	f.unsaved.batch.Results = append(f.unsaved.batch.Results, *result)
+	f.markDirty(h, now)
+
+	if page.Outcome == storage.Failed {
+		f.config.Log.Warn("failed", "url", j.URL, "cause", page.Cause())
+	}
+}

@@ -1,0 +1,135 @@
+package frontier
+
+import (
+	"slices"
+	"time"
+
+	"github.com/politely/politely/storage"
+)
+
+// While this many URLs of a host wait for a retry, it is given no new ones.
+const maxWaitingRetries = 16
+
+// A job is a request that is yet to be made: a task from the store, or a step towards a robots.txt.
+type job struct {
+	storage.Task
+	robots *robotsFetch // nil for a task
+
+	origin    *origin
+	notBefore time.Time
+	failures  int
+	requested bool          // at least once
+	last      *storage.Page // the latest answer, if another attempt follows
+	useGET    bool          // HEAD has failed
+	bounced   bool          // it has redirected to itself to set a cookie
+}
+
+// A host is the part of a host's state that is in memory.
+type host struct {
+	record storage.Host
+	loaded bool // record has been read from the store
+	dirty  bool // record has changed since the last commit
+	pace   pace
+
+	origins      map[string]*origin
+	robotsJobs   []*job // by notBefore; may be hops on behalf of other hosts
+	retries      []*job // by notBefore
+	robotsAwaits int    // fetches of its own robots.txt files that are under way
+	delayIsStale bool   // the Crawl-delay dates from an earlier start
+
+	window    []*job // the front of the queue in the store
+	more      bool   // the store may have tasks that are neither in window nor in taken
+	grown     bool   // the last commit added to its queue
+	committed bool   // the last commit had some of its work
+	// taken holds the tasks that have left window and are not yet committed, with
+	// the least depth that each has offered. horizon is the least of those: a task
+	// beyond it waits for the commit, or the crawl would not be breadth-first.
+	taken      map[storage.ID]storage.Depth
+	horizon    storage.Depth
+	takenSince int // the last refill
+	refilled   time.Time
+
+	failures failureStreak
+
+	due       time.Time
+	turn      uint64
+	heapIndex int // -1 while not in the heap
+}
+
+func newHost(name string, config *Config) *host {
+	return &host{
+		record: storage.Host{Name: name}, pace: newPace(config.Delay, config.PerHost), origins: map[string]*origin{},
+		more: true, taken: map[storage.ID]storage.Depth{}, horizon: storage.NoDepth, heapIndex: -1,
+	}
+}
+
+// candidate returns the job that should go next, which may not be ready yet. A
+// host that is failing is tried with new URLs before old ones, to tell a few
+// bad URLs from a bad host.
+func (h *host) candidate(now time.Time) *job {
+	robots, retry := first(h.robotsJobs), first(h.retries)
+	fresh := h.freshJob()
+	switch {
+	case robots != nil && !robots.notBefore.After(now):
+		return robots
+	case retry != nil && !retry.notBefore.After(now) && (h.failures.requests == 0 || fresh == nil):
+		return retry
+	case fresh != nil:
+		return fresh
+	case retry != nil && (robots == nil || retry.notBefore.Before(robots.notBefore)):
+		return retry
+	default:
+		return robots
+	}
+}
+
+func (h *host) freshJob() *job {
+	if h.starved() || len(h.retries) >= maxWaitingRetries {
+		return nil
+	}
+	return h.window[0]
+}
+
+// starved reports that no new task can go out before the next commit or refill.
+func (h *host) starved() bool { return len(h.window) == 0 || h.window[0].Depth > h.horizon }
+
+// take removes a job that candidate returned.
+func (h *host) take(j *job) {
+	switch j {
+	case first(h.robotsJobs):
+		h.robotsJobs = h.robotsJobs[1:]
+	case first(h.retries):
+		h.retries = h.retries[1:]
+	default:
+		h.window = h.window[1:]
+		h.taken[j.ID] = storage.NoDepth
+		h.takenSince++
+	}
+}
+
+// postpone queues a job for another request.
+func (h *host) postpone(j *job, notBefore time.Time) {
+	jobs := &h.retries
+	if j.robots != nil {
+		jobs = &h.robotsJobs
+	}
+	j.notBefore = notBefore
+	at := len(*jobs)
+	for at > 0 && (*jobs)[at-1].notBefore.After(notBefore) {
+		at--
+	}
+	*jobs = slices.Insert(*jobs, at, j)
+}
+
+// idle reports that the host has no work, and nothing that is not in the store.
+func (h *host) idle() bool {
+	return h.loaded && !h.dirty && !h.more &&
+		len(h.window)+len(h.taken)+len(h.robotsJobs)+h.robotsAwaits+h.pace.inFlight == 0
+}
+
+func first(jobs []*job) *job {
+	if len(jobs) == 0 {
+		return nil
+	}
+	return jobs[0]
+}

@@ -1,0 +1,165 @@
+package frontier
+
+import (
+	"time"
+
+	"github.com/politely/politely/storage"
+)
+
+// issue returns a permit for the host that has been due longest, or nil if there is none to give now.
+func (f *Frontier) issue(now time.Time) *Permit {
+	defer f.wakeWorker(now)
+	for len(f.due) > 0 && !f.nextIssue(now).After(now) && !f.unsaved.overdue(now) {
+		h := f.due[0]
+		f.due.remove(h)
+		var permit *Permit
+		if j, due := f.nextJob(h, now); j != nil && !due.After(now) {
+			permit = f.grant(h, j, now)
+		}
+		f.touch(h)
+		f.reschedule(now)
+		if permit != nil {
+			return permit
+		}
+	}
+	return nil
+}
+
+func (f *Frontier) nextIssue(now time.Time) time.Time {
+	return latest(f.due[0].due, tokenAt(f.ceiling, now))
+}
+
+// wakeWorker makes sure that a worker is awake when the next permit can be
+// issued. Each worker that gets one calls it in turn.
+func (f *Frontier) wakeWorker(now time.Time) {
+	if len(f.due) == 0 || f.stopped || f.unsaved.overdue(now) {
+		return
+	}
+	if wait := f.nextIssue(now).Sub(now); wait > 0 {
+		f.wakeTimer.Reset(wait)
+	} else {
+		f.workReady.Signal()
+	}
+}
+
+func (f *Frontier) grant(h *host, j *job, now time.Time) *Permit {
+	h.take(j)
+	h.pace.issued(now)
+	f.ceiling.ReserveN(now, 1)
+	f.inFlight++
+	f.turns++
+	h.turn = f.turns
+
+	permit := &Permit{URL: j.URL, Method: methodGet, frontier: f, host: h, job: j, issued: now}
+	if j.robots != nil {
+		permit.Purpose = ForRobots
+		permit.ETag, permit.LastModified = j.robots.validatorsFor(j.URL)
+		return permit
+	}
+	switch {
+	case j.Role == storage.RoleSitemap:
+		permit.Purpose = ForSitemap
+	case j.Role == storage.RolePage:
+		permit.Purpose = ForPage
+		if !j.requested {
+			f.pagesRequested++
+		}
+	case !j.useGET:
+		permit.Method = methodHead
+	}
+	j.requested, j.origin.used = true, true
+	return permit
+}
+
+func (f *Frontier) touch(h *host) { f.touched = append(f.touched, h) }
+
+// reschedule puts each touched host in its place. Doing so can touch others.
+func (f *Frontier) reschedule(now time.Time) {
+	for len(f.touched) > 0 {
+		h := f.touched[len(f.touched)-1]
+		f.touched = f.touched[:len(f.touched)-1]
+		if j, due := f.nextJob(h, now); j != nil {
+			f.due.set(h, due, now)
+		} else {
+			f.due.remove(h)
+		}
+		if f.wouldIdle(h, now) {
+			f.commitSoon()
+		}
+	}
+}
+
+// wouldIdle reports that a host could soon take a request, and lacks only a commit or a refill.
+func (f *Frontier) wouldIdle(h *host, now time.Time) bool {
+	if !h.loaded {
+		return true
+	}
+	if !h.starved() || h.pace.busy() {
+		return false
+	}
+	return h.more || h.horizon != storage.NoDepth && h.pace.due(now).Sub(now) < commitInterval ||
+		f.inFlight == 0 && f.unsaved.any()
+}
+
+// nextJob returns the host's next request and the time from which it may be
+// made. On the way it settles, without waiting, the tasks that need no request.
+func (f *Frontier) nextJob(h *host, now time.Time) (*job, time.Time) {
+	if !h.loaded {
+		return nil, now
+	}
+	j := h.candidate(now)
+	for j != nil && f.refuse(h, j, now) {
+		j = h.candidate(now)
+	}
+	if j != nil && j.robots == nil && !j.origin.current(now) {
+		f.fetchRobots(h, j.origin, now)
+		j = first(h.robotsJobs)
+	}
+	if j == nil || h.pace.busy() {
+		return nil, now
+	}
+	return j, latest(j.notBefore, h.pace.due(now))
+}
+
+// refuse settles a job that must not be requested, and reports whether it did.
+func (f *Frontier) refuse(h *host, j *job, now time.Time) bool {
+	page, refused := f.refusal(h, j, now)
+	if !refused {
+		return false
+	}
+	h.take(j)
+	switch {
+	case j.robots != nil:
+		f.adoptRobots(j.robots, unreachable(j.robots, j.URL, 0, page.Detail), now)
+		return true
+	case page.Outcome == storage.Disallowed:
+		h.record.Disallowed++
+	case j.last != nil && j.last.Outcome == storage.Failed:
+		page = *j.last
+	case page.Reason == storage.ReasonMaxPages:
+		f.sitemapsCut = f.sitemapsCut || j.Role == storage.RoleSitemap
+	default:
+		h.record.Abandoned++
+	}
+	f.settle(h, j, &storage.Result{Page: page}, now)
+	return true
+}
+
+func (f *Frontier) refusal(h *host, j *job, now time.Time) (page storage.Page, refused bool) {
+	ruled := j.robots == nil && j.origin.current(now)
+	if ruled {
+		if verdict := j.origin.rules.Check(j.URL); !verdict.Allowed {
+			return storage.Page{Outcome: storage.Disallowed, Reason: storage.ReasonRobotsRule, RobotsLine: verdict.Line}, true
+		}
+	}
+	page.Outcome = storage.Skipped
+	switch {
+	case j.Role >= storage.RolePage && !j.requested && f.config.MaxPages > 0 && f.pagesRequested >= f.config.MaxPages:
+		page.Reason = storage.ReasonMaxPages
+	case ruled && j.origin.unreachable():
+		page.Reason, page.Detail = storage.ReasonRobotsUnreachable, j.origin.file.Problem
+	case h.record.SetAside != "":
+		page.Reason, page.Detail = storage.ReasonHostSetAside, h.record.SetAside
+	}
+	return page, page.Reason != storage.NoReason
+}

@@ -1,0 +1,198 @@
+package frontier
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/robots"
+	"github.com/politely/politely/storage"
+)
+
+// These bound the frontier's memory. Further hosts and tasks wait in the store.
+const (
+	maxHosts       = 4096
+	minWindow      = 8
+	maxWindowTasks = 32 << 10 // over all hosts
+)
+
+// host returns the host with the given name, which may not be loaded yet.
+func (f *Frontier) host(name string) *host {
+	h := f.hosts[name]
+	if h == nil {
+		h = newHost(strings.Clone(name), &f.config)
+		f.hosts[h.record.Name] = h
+	}
+	return h
+}
+
+// load brings hosts and tasks from the store into memory. It runs only between
+// commits, so a task that it reads is either still to do or among the taken.
+func (f *Frontier) load(ctx context.Context) error {
+	if err := f.admitHosts(ctx); err != nil {
+		return err
+	}
+	for _, h := range f.hungryHosts() {
+		if err := f.loadRecord(ctx, h); err != nil {
+			return err
+		}
+		if err := f.refill(ctx, h); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Frontier) admitHosts(ctx context.Context) error {
+	room, held := f.makeRoom()
+	if room <= 0 {
+		return nil
+	}
+	names, err := f.store.WaitingHosts(ctx, room, func(name string) bool { return held[name] != nil })
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.hostsOnDisk = len(names) == room
+	for _, name := range names {
+		f.host(name)
+	}
+	return err
+}
+
+// makeRoom forgets idle hosts only when others are waiting, as they may soon have work again.
+func (f *Frontier) makeRoom() (room int, held map[string]*host) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.hostsOnDisk {
+		return 0, nil
+	}
+	if len(f.hosts) >= maxHosts {
+		maps.DeleteFunc(f.hosts, func(_ string, h *host) bool { return h.idle() })
+	}
+	if room = maxHosts - len(f.hosts); room <= 0 {
+		return 0, nil
+	}
+	return room, maps.Clone(f.hosts)
+}
+
+// hungryHosts returns the hosts that need a refill. The others that were just committed may go on without one.
+func (f *Frontier) hungryHosts() (hungry []*host) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, h := range f.hosts {
+		if h.grown || h.more && len(h.window) <= h.takenSince {
+			hungry = append(hungry, h)
+		} else if h.committed {
+			f.resume(h)
+		}
+	}
+	now := time.Now()
+	f.reschedule(now)
+	f.wakeWorker(now)
+	slices.SortFunc(hungry, func(a, b *host) int { return strings.Compare(a.record.Name, b.record.Name) })
+	return hungry
+}
+
+// resume lets a host go on to the depths that were held back for a commit.
+func (f *Frontier) resume(h *host) {
+	h.committed, h.horizon = false, storage.NoDepth
+	for _, offered := range h.taken {
+		h.horizon = min(h.horizon, offered)
+	}
+	f.touch(h)
+}
+
+// loadRecord takes up where the last request to the host left off, in whichever run that was.
+func (f *Frontier) loadRecord(ctx context.Context, h *host) error {
+	if h.loaded { // only this goroutine sets it
+		return nil
+	}
+	record, err := f.store.Host(ctx, h.record.Name)
+	if err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := time.Now()
+	h.record, h.loaded, h.delayIsStale = record, true, record.Start != f.run.Starts
+	if h.delayIsStale {
+		h.record.Start, h.record.SetAside = f.run.Starts, ""
+	}
+	// A delay that sets a host aside does not hold back robots.txt, or its removal would never be seen.
+	if record.CrawlDelay <= f.config.MaxWait {
+		h.pace.setCrawlDelay(record.CrawlDelay, now)
+	}
+	h.pace.notBefore = record.NotBefore
+	if f.run.Crashed && h.delayIsStale {
+		h.pace.notBefore = latest(record.NotBefore, f.started.Add(h.pace.gap()))
+	}
+	f.setAsideIfWaitTooLong(h, h.pace.notBefore, now)
+	f.markDirty(h, now)
+	return nil
+}
+
+// refill replaces a host's window, so that it is in the queue's current order.
+func (f *Frontier) refill(ctx context.Context, h *host) error {
+	limit := f.refillSize(h)
+	tasks, err := f.store.Tasks(ctx, h.record.Name, limit)
+	if err != nil {
+		return err
+	}
+	jobs := make([]job, len(tasks))
+	for i, task := range tasks {
+		jobs[i].Task = task
+		if jobs[i].origin, err = f.loadOrigin(ctx, h, weburl.Origin(task.URL)); err != nil {
+			return err
+		}
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := time.Now()
+	h.window = make([]*job, 0, len(jobs))
+	for i := range jobs {
+		if _, taken := h.taken[jobs[i].ID]; !taken {
+			h.window = append(h.window, &jobs[i])
+		}
+	}
+	h.more, h.grown, h.takenSince, h.refilled = len(tasks) == limit, false, 0, now
+	f.resume(h)
+	f.reschedule(now)
+	f.wakeWorker(now)
+	return nil
+}
+
+// refillSize grows with the speed at which a host uses its tasks.
+func (f *Frontier) refillSize(h *host) int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	size := minWindow + 2*min(f.config.PerHost, maxWindowTasks)
+	if time.Since(h.refilled) < 3*commitInterval {
+		size += min(2*h.takenSince, maxWindowTasks/len(f.hosts))
+	}
+	return size + len(h.taken)
+}
+
+// loadOrigin reads the cached robots.txt. Its rules count only if they were fetched since this start.
+func (f *Frontier) loadOrigin(ctx context.Context, h *host, name string) (*origin, error) {
+	if o := h.origins[name]; o != nil { // only this goroutine uses the map
+		return o, nil
+	}
+	file, err := f.store.RobotsFile(ctx, name)
+	if err != nil && !errors.Is(err, storage.ErrNotFound) {
+		return nil, err
+	}
+	o := &origin{file: file, used: true}
+	o.file.Origin = strings.Clone(name)
+	if file.Start == f.run.Starts {
+		if o.rules = new(robots.Rules); !o.unreachable() {
+			if err := o.rules.UnmarshalBinary(file.Rules); err != nil {
+				return nil, err
+			}
+		}
+	}
+	h.origins[o.file.Origin] = o
+	return o, nil
+}

@@ -1,0 +1,172 @@
+package frontier
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/robots"
+	"github.com/politely/politely/storage"
+)
+
+const (
+	robotsPath    = "/robots.txt"
+	maxRobotsHops = 10
+
+	minRobotsLifetime = time.Minute
+	maxRobotsLifetime = 24 * time.Hour
+)
+
+// An origin is a scheme, host and port, with the rules that belong to it.
+type origin struct {
+	file     storage.RobotsFile // may be an old one, kept for its validators
+	rules    *robots.Rules      // nil until file has been fetched or revalidated since this start
+	used     bool               // a request has been made under rules
+	fetching bool
+
+	seededListed, seededDefault bool // which sitemaps have been queued
+}
+
+// current reports whether the rules may be used. They serve at least one
+// request, or a delay longer than their lifetime would never let one through.
+func (o *origin) current(now time.Time) bool {
+	return o.rules != nil && !o.fetching && (!o.used || now.Before(o.file.Expires))
+}
+
+func (o *origin) unreachable() bool { return robots.AccessFor(o.file.Status) == robots.Unreachable }
+
+// A robotsFetch is the pursuit of one origin's robots.txt, through redirects and retries.
+type robotsFetch struct {
+	host     *host
+	origin   *origin
+	cached   storage.RobotsFile // never changes, so it may be read without the lock
+	visited  []string           // in this attempt
+	failures int
+}
+
+// A robotsAnswer is a robots.txt with its rules.
+type robotsAnswer struct {
+	file   storage.RobotsFile
+	rules  *robots.Rules
+	maxAge *time.Duration
+}
+
+func (r *robotsFetch) validatorsFor(url string) (etag, lastModified string) {
+	if url != r.cached.URL || robots.AccessFor(r.cached.Status) != robots.Ruled {
+		return "", ""
+	}
+	return r.cached.ETag, r.cached.LastModified
+}
+
+func (f *Frontier) fetchRobots(h *host, o *origin, now time.Time) {
+	if !o.fetching {
+		o.fetching = true
+		h.robotsAwaits++
+		f.requestRobots(&robotsFetch{host: h, origin: o, cached: o.file}, o.file.Origin+robotsPath, now)
+	}
+}
+
+// requestRobots queues one hop with the host that it leads to, whose pace it must keep.
+func (f *Frontier) requestRobots(fetch *robotsFetch, url string, notBefore time.Time) {
+	fetch.visited = append(fetch.visited, url)
+	h := f.host(weburl.Host(url))
+	h.postpone(&job{Task: storage.Task{URL: url}, robots: fetch}, notBefore)
+	f.touch(h)
+}
+
+func (f *Frontier) readRobots(fetch *robotsFetch, permit *Permit, answer *Answer) robotsAnswer {
+	const notModified = 304
+	page := &answer.Page
+	file := storage.RobotsFile{
+		Origin: fetch.cached.Origin, URL: permit.URL, Status: page.Status,
+		ETag: page.ETag, LastModified: page.LastModified, Text: answer.Body, Truncated: page.Truncated,
+	}
+	switch {
+	case page.Status == notModified && permit.ETag+permit.LastModified != "":
+		file = fetch.cached
+	case page.Outcome == storage.Failed && page.Status/100 == 2: // a part of a file is no file
+		return unreachable(fetch, permit.URL, 0, page.Cause())
+	case robots.AccessFor(page.Status) == robots.Unreachable:
+		return unreachable(fetch, permit.URL, page.Status, page.Cause())
+	}
+	rules := robots.Parse(file.Text).Rules(f.config.Agent, robots.Cautious)
+	file.Rules, _ = rules.MarshalBinary() // holds nothing that JSON cannot
+	return robotsAnswer{file: file, rules: rules, maxAge: answer.MaxAge}
+}
+
+func unreachable(fetch *robotsFetch, url string, status int, problem string) robotsAnswer {
+	return robotsAnswer{
+		file:  storage.RobotsFile{Origin: fetch.cached.Origin, URL: url, Status: status, Problem: problem},
+		rules: new(robots.Rules),
+	}
+}
+
+func (f *Frontier) finishRobots(j *job, answer *Answer, read robotsAnswer, now time.Time) {
+	fetch, target := j.robots, answer.Page.RedirectTo
+	switch {
+	case target == "":
+	case slices.Contains(fetch.visited, target) && !answer.SetCookie:
+		read.file.Problem = "its redirects form a loop"
+	case len(fetch.visited) > maxRobotsHops:
+		read.file.Problem = "it redirects more than 10 times"
+	default:
+		f.requestRobots(fetch, target, now)
+		return
+	}
+	hopeless := answer.Page.Outcome == storage.Failed && !answer.mayPass()
+	if read.file.Problem == "" || hopeless || fetch.failures == maxRetries {
+		f.adoptRobots(fetch, read, now)
+		return
+	}
+	wait := backOff(fetch.failures)
+	fetch.failures++
+	fetch.visited = nil
+	f.config.Log.Info("will retry", "url", read.file.Origin+robotsPath, "cause", read.file.Problem, "in", wait)
+	f.requestRobots(fetch, read.file.Origin+robotsPath, now.Add(wait))
+}
+
+// adoptRobots puts an answer in force for the origin that was first asked.
+func (f *Frontier) adoptRobots(fetch *robotsFetch, read robotsAnswer, now time.Time) {
+	h, o, lifetime := fetch.host, fetch.origin, maxRobotsLifetime
+	if read.maxAge != nil {
+		lifetime = min(max(*read.maxAge, minRobotsLifetime), lifetime)
+	}
+	o.file, o.rules, o.used, o.fetching = read.file, read.rules, false, false
+	o.file.Start, o.file.Agent, o.file.FetchedAt, o.file.Expires = f.run.Starts, f.config.Agent, now, now.Add(lifetime)
+	h.robotsAwaits--
+	if o.unreachable() {
+		f.config.Log.Warn("robots.txt unreachable", "origin", o.file.Origin, "cause", o.file.Problem)
+	} else {
+		f.obeyCrawlDelay(h, o.rules.CrawlDelay(), now)
+		f.config.Log.Debug("read robots.txt", "origin", o.file.Origin, "status", o.file.Status, "crawl_delay", o.rules.CrawlDelay())
+	}
+	f.unsaved.batch.Robots = append(f.unsaved.batch.Robots, o.file)
+	f.markDirty(h, now)
+	f.touch(h)
+	if h.record.CrawlDelay > 0 {
+		f.commitSoon() // a crash must not forget the delay
+	}
+}
+
+// seedSitemaps queues an origin's sitemaps once one of its pages shows that the
+// site is there. An origin that only redirects to its twin is not asked for /sitemap.xml.
+func (f *Frontier) seedSitemaps(o *origin, result *storage.Result) {
+	redirects := result.Page.RedirectTo != ""
+	if o.seededDefault || o.seededListed && redirects || o.rules == nil || o.unreachable() ||
+		redirects && !slices.ContainsFunc(result.Offers, func(offer storage.Offer) bool { return offer.Role == storage.RolePage }) {
+		return
+	}
+	o.seededListed, o.seededDefault = true, !redirects
+	listed := robots.Parse(o.file.Text).Sitemaps()
+	if len(listed) == 0 && !redirects {
+		listed = []robots.Sitemap{{URL: o.file.Origin + "/sitemap.xml"}}
+	}
+	for _, sitemap := range listed {
+		if url, err := weburl.Resolve(o.file.URL, strings.TrimSpace(sitemap.URL)); err == nil {
+			if offer := f.scope.sitemap(url, storage.Want{}); offer.Role != storage.RoleNone {
+				f.unsaved.batch.Seeds = append(f.unsaved.batch.Seeds, storage.Seed{URL: url, Offer: offer})
+			}
+		}
+	}
+}

@@ -1,0 +1,200 @@
+package frontier
+
+import (
+	"context"
+	"time"
+
+	"github.com/politely/politely/storage"
+)
+
+const (
+	// Results wait this long at most for a commit to begin, so that they share its cost.
+	commitInterval = 100 * time.Millisecond
+	// No permit is issued while a result this old is unsaved. That bounds both
+	// memory and the work that a crash repeats, however slow the disk.
+	maxUnsavedAge = 200 * time.Millisecond
+)
+
+// unsaved is the work that a crash would lose.
+type unsaved struct {
+	batch      storage.Batch
+	hosts      []*host
+	since      time.Time // of the oldest item in batch and hosts
+	committing time.Time // the same for the batch that is being written
+	timer      *time.Timer
+}
+
+func (u *unsaved) any() bool { return !u.since.IsZero() }
+
+func (u *unsaved) overdue(now time.Time) bool {
+	oldest := u.committing
+	if oldest.IsZero() {
+		oldest = u.since
+	}
+	return !oldest.IsZero() && now.Sub(oldest) > maxUnsavedAge
+}
+
+// markDirty goes with every addition to the batch.
+func (f *Frontier) markDirty(h *host, now time.Time) {
+	if !h.dirty {
+		h.dirty = true
+		f.unsaved.hosts = append(f.unsaved.hosts, h)
+	}
+	if !f.unsaved.any() {
+		f.unsaved.since = now
+		f.unsaved.timer.Reset(commitInterval)
+	}
+}
+
+func (f *Frontier) commitSoon() {
+	select {
+	case f.kick <- struct{}{}:
+	default:
+	}
+}
+
+// Run commits results and feeds the workers until nothing is left, which gives
+// nil, or the store fails, or ctx is cancelled. In that last case it first waits
+// for the permits that are out, and commits. All calls of Work then return.
+func (f *Frontier) Run(ctx context.Context) error {
+	defer f.stop()
+	err := f.crawl(ctx)
+	if ctx.Err() == nil || err == nil {
+		return err
+	}
+	for f.stop() > 0 {
+		<-f.kick
+	}
+	if err := f.commit(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
+	return err
+}
+
+func (f *Frontier) crawl(ctx context.Context) error {
+	if f.run.Counts.URLs == 0 {
+		seeds := make([]storage.Seed, len(f.run.Site.URLs))
+		for i, url := range f.run.Site.URLs {
+			seeds[i] = pageSeed(url, 0)
+		}
+		f.seed(seeds)
+	}
+	for ctx.Err() == nil {
+		if err := f.commit(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+		if err := f.load(ctx); err != nil {
+			return err
+		}
+		if f.drained() {
+			if more, err := f.deepen(ctx); err != nil || !more {
+				return err
+			}
+		}
+		select {
+		case <-ctx.Done():
+		case <-f.kick:
+		}
+	}
+	return ctx.Err()
+}
+
+func (f *Frontier) stop() (inFlight int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.stopped = true
+	f.wakeTimer.Stop()
+	f.unsaved.timer.Stop()
+	f.workReady.Broadcast()
+	return f.inFlight
+}
+
+func (f *Frontier) seed(seeds []storage.Seed) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.unsaved.batch.Seeds, f.unsaved.since = seeds, time.Now()
+	f.commitSoon()
+}
+
+func (f *Frontier) commit(ctx context.Context) error {
+	batch, ok := f.takeBatch()
+	if !ok {
+		return nil
+	}
+	grown, err := f.store.Commit(ctx, &batch)
+	if err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.counts, f.unsaved.committing = f.store.Run().Counts, time.Time{}
+	for i := range batch.Results {
+		task := &batch.Results[i].Task
+		delete(f.hosts[task.Host].taken, task.ID)
+	}
+	for _, name := range grown {
+		if h := f.hosts[name]; h != nil {
+			h.more, h.grown = true, true
+		} else {
+			f.hostsOnDisk = true
+		}
+	}
+	for i := range batch.Hosts {
+		f.hosts[batch.Hosts[i].Name].committed = true
+	}
+	return nil
+}
+
+func (f *Frontier) takeBatch() (batch storage.Batch, ok bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.unsaved.any() {
+		return batch, false
+	}
+	batch = f.unsaved.batch
+	for _, h := range f.unsaved.hosts {
+		h.dirty, h.record.NotBefore = false, h.pace.quietUntil()
+		batch.Hosts = append(batch.Hosts, h.record)
+	}
+	f.unsaved.timer.Stop()
+	f.unsaved = unsaved{committing: f.unsaved.since, timer: f.unsaved.timer}
+	f.unsaved.batch.Results = make([]storage.Result, 0, len(batch.Results))
+	return batch, true
+}
+
+func (f *Frontier) drained() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, h := range f.hosts {
+		if !h.idle() {
+			return false
+		}
+	}
+	return !f.hostsOnDisk && !f.unsaved.any()
+}
+
+// deepen queues the pages that were skipped as too deep and have since turned
+// out to have a shorter route. The depths known during a crawl are never too
+// small, so repeating this gives the same pages in whatever order answers came.
+func (f *Frontier) deepen(ctx context.Context) (more bool, err error) {
+	if f.store.Run().Counts.SkippedFor[storage.ReasonMaxDepth] == 0 {
+		return false, nil
+	}
+	survey, err := storage.NewSurvey(ctx, f.store)
+	if err != nil {
+		return false, err
+	}
+	var seeds []storage.Seed
+	for record, err := range f.store.Records(ctx) {
+		if err != nil {
+			return false, err
+		}
+		if depth := survey.Depth(record.ID); record.Skip == storage.ReasonMaxDepth && record.Role < storage.RolePage && depth <= f.scope.maxDepth {
+			seeds = append(seeds, pageSeed(record.URL, depth))
+		}
+	}
+	if len(seeds) > 0 {
+		f.seed(seeds)
+	}
+	return len(seeds) > 0, nil
+}

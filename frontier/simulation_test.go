@@ -1,0 +1,177 @@
+package frontier_test
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/storage"
+)
+
+// A simulation runs the frontier on a real bbolt file and a fake clock, so that
+// hours take no time and every gap can be checked exactly.
+type simulation struct {
+	*testing.T
+	store   storage.Store
+	site    storage.Site
+	config  frontier.Config
+	workers int
+	epoch   time.Time
+	// replies holds the answers for each URL in turn; the last repeats. Any other URL gives 404.
+	replies map[string][]reply
+
+	mu      sync.Mutex
+	log     []request
+	asked   map[string]int
+	records map[string]storage.Record
+	hosts   map[string]storage.Host
+}
+
+type reply struct {
+	frontier.Answer
+	dial, latency time.Duration
+}
+
+type request struct {
+	url      string
+	at, done time.Duration // since the epoch
+}
+
+func simulate(t *testing.T, test func(*simulation), starts ...string) {
+	t.Helper()
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		test(&simulation{
+			T: t, store: storage.NewFolder(t.TempDir()), site: storage.Site{URLs: starts}, workers: 8, epoch: time.Now(),
+			replies: map[string][]reply{}, asked: map[string]int{},
+			config: frontier.Config{Agent: "politely", Delay: time.Second, PerHost: 1, MaxWait: 10 * time.Minute, Log: slog.New(slog.DiscardHandler)},
+		})
+	})
+}
+
+func status(code int) reply {
+	page := storage.Page{Outcome: storage.Fetched, Status: code}
+	if code == 0 || code == 429 || code >= 500 {
+		page.Outcome, page.Reason = storage.Failed, storage.ReasonServerError
+	}
+	return reply{Answer: frontier.Answer{Page: page}}
+}
+
+func page(links ...string) reply {
+	r := status(200)
+	for _, url := range links {
+		r.Links = append(r.Links, storage.Link{URL: url})
+	}
+	return r
+}
+
+func redirect(to string) reply {
+	r := status(301)
+	r.Page.RedirectTo, r.Links = to, []storage.Link{{URL: to, Kind: storage.LinkRedirect}}
+	return r
+}
+
+func rules(text string) reply {
+	r := status(200)
+	r.Body = []byte("User-agent: *\n" + text)
+	return r
+}
+
+func retryAfter(wait time.Duration) reply {
+	r := status(429)
+	r.RetryAfter = &wait
+	return r
+}
+
+func (r reply) after(latency time.Duration) reply {
+	r.latency = latency
+	return r
+}
+
+func (s *simulation) serve(url string, replies ...reply) { s.replies[url] = replies }
+
+// crawl runs to the end, or for the given time if that is not 0.
+func (s *simulation) crawl(limit time.Duration) {
+	s.Helper()
+	ctx := s.Context()
+	if limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
+	run, err := s.store.Begin(ctx, s.site, false)
+	require.NoError(s, err)
+	f := frontier.New(run, s.config)
+	var workers sync.WaitGroup
+	for range s.workers {
+		workers.Go(func() { f.Work(s.fetch) })
+	}
+	ending := storage.Batch{State: storage.StateComplete}
+	if err := f.Run(ctx); err != nil {
+		require.ErrorIs(s, err, context.DeadlineExceeded)
+		ending.State = storage.StateInterrupted
+	}
+	workers.Wait()
+	_, err = run.Commit(s.Context(), &ending)
+	require.NoError(s, err)
+
+	s.records, s.hosts = map[string]storage.Record{}, map[string]storage.Host{}
+	for record, err := range run.Records(s.Context()) {
+		require.NoError(s, err)
+		s.records[record.URL] = record
+	}
+	for host, err := range run.Hosts(s.Context()) {
+		require.NoError(s, err)
+		s.hosts[host.Name] = host
+	}
+	require.NoError(s, run.Close())
+}
+
+func (s *simulation) fetch(permit *frontier.Permit) frontier.Answer {
+	s.mu.Lock()
+	r := status(404)
+	if replies := s.replies[permit.URL]; len(replies) > 0 {
+		r = replies[min(s.asked[permit.URL], len(replies)-1)]
+	}
+	s.asked[permit.URL]++
+	s.mu.Unlock()
+
+	time.Sleep(r.dial)
+	s.mu.Lock()
+	at := time.Since(s.epoch)
+	s.log = append(s.log, request{permit.URL, at, at + r.latency})
+	s.mu.Unlock()
+	permit.Sent()
+	time.Sleep(r.latency)
+	r.Links = slices.Clone(r.Links)
+	return r.Answer
+}
+
+// timeline returns the requests to a host, as "target@time".
+func (s *simulation) timeline(host string) string {
+	var steps []string
+	for _, r := range s.log {
+		if weburl.Host(r.url) == host {
+			steps = append(steps, weburl.Target(r.url)+"@"+r.at.Round(time.Millisecond).String())
+		}
+	}
+	return strings.Join(steps, " ")
+}
+
+func (s *simulation) times(url string) (times []time.Duration) {
+	for _, r := range s.log {
+		if r.url == url {
+			times = append(times, r.at)
+		}
+	}
+	return times
+}
