@@ -1,0 +1,106 @@
+// Package crawler crawls a site politely and durably: it obeys robots.txt,
+// keeps each host's pace, and can be stopped at any moment without losing work.
+package crawler
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/cookiejar"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/storage"
+)
+
+// A Crawler crawls one site. Its methods are safe for concurrent use; the
+// store's lock lets only one Run of a site proceed at a time.
+type Crawler struct {
+	config    Config
+	site      storage.Site
+	secrets   secrets
+	transport *transport
+	frontier  atomic.Pointer[frontier.Frontier]
+}
+
+// New checks the configuration. An error is a [*ConfigError].
+func New(config Config) (*Crawler, error) {
+	config.applyDefaults()
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	starts, err := config.starts()
+	if err != nil {
+		return nil, err
+	}
+	return &Crawler{
+		config: config, site: config.site(starts),
+		secrets: newSecrets(config.Header, starts), transport: newTransport(&config, starts),
+	}, nil
+}
+
+// A Summary describes a run after work on it has ended.
+type Summary struct {
+	storage.Run
+	// SetAside lists the hosts that were given up on.
+	SetAside []storage.Host
+}
+
+// Run resumes the site's interrupted run, or starts a new one, and returns when
+// it ends. No goroutine outlives it.
+//
+// If ctx is cancelled, Run saves its work and returns the context's error; the
+// next Run goes on from there. If no start page could be fetched, it returns a
+// [*StartError]. With both it still returns a summary. Any other error is the store's.
+func (c *Crawler) Run(ctx context.Context) (summary Summary, err error) {
+	run, err := c.config.Store.Begin(context.WithoutCancel(ctx), c.site, c.config.Fresh)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer func() { err = errors.Join(err, run.Close()) }()
+	if info := run.Run(); info.Starts > 1 {
+		c.config.Logger.Info("resuming", "run", info.ID, "fetched", info.Counts.Fetched, "queued", info.Counts.Queued)
+	} else {
+		c.config.Logger.Info("starting", "run", info.ID)
+	}
+
+	f := frontier.New(run, c.config.policy())
+	c.frontier.Store(f)
+	stopped := c.crawl(ctx, f)
+	if stopped != nil && !errors.Is(stopped, ctx.Err()) {
+		return Summary{}, stopped
+	}
+	return c.conclude(context.WithoutCancel(ctx), run, stopped, f.CutByMaxPages())
+}
+
+func (c *Crawler) crawl(ctx context.Context, f *frontier.Frontier) error {
+	jar, err := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List})
+	if err != nil {
+		return err
+	}
+	client := &http.Client{Transport: c.transport, Jar: jar}
+	defer c.transport.network.CloseIdleConnections()
+
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	requests, cancel := context.WithCancel(ctx)
+	defer cancel() // if the store fails, nothing in flight can be saved
+	for range c.config.Workers {
+		w := c.newWorker(client)
+		workers.Go(func() {
+			f.Work(func(permit *frontier.Permit) frontier.Answer { return w.fetch(requests, permit) })
+		})
+	}
+	return f.Run(ctx)
+}
+
+// Progress returns a snapshot of the current or latest Run.
+func (c *Crawler) Progress() frontier.Progress {
+	if f := c.frontier.Load(); f != nil {
+		return f.Progress()
+	}
+	return frontier.Progress{}
+}

@@ -1,0 +1,79 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/politely/politely/internal/weburl"
+)
+
+var errPrivateAddress = errors.New("not a public address, and allow-private is off")
+
+// A dialer keeps a crawled site from steering us into the network that we run
+// in. It checks the address that is really dialled, after any DNS answer.
+type dialer struct {
+	open, guarded net.Dialer
+	trustsAll     bool
+	trusted       map[string]bool // by host name
+}
+
+func newDialer(config *Config, starts []start) *dialer {
+	d := &dialer{
+		open:      net.Dialer{Timeout: config.Timeout},
+		guarded:   net.Dialer{Timeout: config.Timeout, Control: refusePrivate},
+		trustsAll: config.AllowPrivate,
+		trusted:   map[string]bool{},
+	}
+	if config.AllowPrivateStart {
+		for _, start := range starts {
+			for _, origin := range weburl.Twins(start.url) {
+				d.trusted[strings.Trim(weburl.Host(origin), "[]")] = true
+			}
+		}
+	}
+	return d
+}
+
+func (d *dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if host, _, _ := net.SplitHostPort(address); d.trustsAll || d.trusted[host] {
+		return d.open.DialContext(ctx, network, address)
+	}
+	return d.guarded.DialContext(ctx, network, address)
+}
+
+func refusePrivate(_, address string, _ syscall.RawConn) error {
+	if target, err := netip.ParseAddrPort(address); err != nil || !isPublic(target.Addr()) {
+		return errPrivateAddress
+	}
+	return nil
+}
+
+var (
+	nat64 = netip.MustParsePrefix("64:ff9b::/96")
+	// Ranges that are not public, though netip calls them global and not private.
+	reserved = []netip.Prefix{
+		netip.MustParsePrefix("0.0.0.0/8"),
+		netip.MustParsePrefix("100.64.0.0/10"), // carrier-grade NAT
+		netip.MustParsePrefix("192.0.0.0/24"),
+		netip.MustParsePrefix("198.18.0.0/15"),
+		netip.MustParsePrefix("240.0.0.0/4"),
+		netip.MustParsePrefix("::/96"),
+		netip.MustParsePrefix("64:ff9b:1::/48"), // local NAT64
+		netip.MustParsePrefix("2002::/16"),      // 6to4
+		netip.MustParsePrefix("fec0::/10"),
+	}
+)
+
+func isPublic(address netip.Addr) bool {
+	address = address.Unmap().WithZone("")
+	if nat64.Contains(address) { // how an IPv6-only network reaches IPv4, public or not
+		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
+	}
+	return address.IsGlobalUnicast() && !address.IsPrivate() &&
+		!slices.ContainsFunc(reserved, func(p netip.Prefix) bool { return p.Contains(address) })
+}

@@ -1,0 +1,104 @@
+package crawler
+
+import (
+	"bytes"
+	"net/http"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/internal/pagefacts"
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/storage"
+)
+
+// A long base URL and many short links could otherwise multiply a page's size a thousandfold.
+const maxLinkBytes = 32 << 20
+
+// An extractor's buffers and resolve cache are worth keeping warm, and only as
+// many are needed as there are cores; so workers share them.
+var extractorPool = sync.Pool{New: func() any { return new(extractor) }}
+
+type extractor struct {
+	scanner  pagefacts.Scanner
+	resolver weburl.Resolver
+	url      []byte
+	strings  strings.Builder // backs the strings of a page's links, to save an allocation for each
+	kept     int
+}
+
+// extract takes the links and facts of a page that has been received.
+func (x *exchange) extract(header http.Header) {
+	page := &x.answer.Page
+	if x.permit.Purpose != frontier.ForPage || !page.OK() {
+		return
+	}
+	e, _ := extractorPool.Get().(*extractor)
+	defer extractorPool.Put(e)
+	e.kept = 0
+	e.resolver.SetBase(x.permit.URL)
+
+	var refs []pagefacts.Ref
+	page.Directives, refs = pagefacts.FromHeader(header)
+	if x.body == nil {
+		x.answer.Links = e.appendLinks(nil, refs, page)
+		return
+	}
+	document := e.scanner.Scan(toUTF8(x.body.Bytes(), x.contentType), page.ContentType == "application/xhtml+xml")
+	page.HTML, page.Truncated = new(document.Facts), page.Truncated || document.Truncated
+	page.Directives = append(page.Directives, document.Directives...)
+	links := e.appendLinks(make([]storage.Link, 0, len(refs)+len(document.Refs)), refs, page)
+	if base, ok := e.resolver.Append(nil, document.Base); ok {
+		e.resolver.SetBase(string(base))
+	}
+	x.answer.Links = e.appendLinks(links, document.Refs, page)
+}
+
+func toUTF8(body []byte, contentType string) []byte {
+	if encoding, name, _ := charset.DetermineEncoding(body, contentType); name != "utf-8" {
+		body, _ = encoding.NewDecoder().Bytes(body) // decoders replace what is invalid
+	}
+	return body
+}
+
+func (e *extractor) appendLinks(links []storage.Link, refs []pagefacts.Ref, page *storage.Page) []storage.Link {
+	for i := range refs {
+		ref := &refs[i]
+		if e.kept > maxLinkBytes {
+			page.Truncated = true
+			break
+		}
+		var ok bool
+		if e.url, ok = e.resolver.Append(e.url[:0], ref.Href); !ok {
+			continue
+		}
+		link := storage.Link{Kind: ref.Kind, Nofollow: ref.Nofollow, NoAlt: ref.NoAlt, Text: e.keep(ref.Text)}
+		if n := len(links); n > 0 && links[n-1].URL == string(e.url) {
+			link.URL = links[n-1].URL
+		} else {
+			link.URL = e.keep(e.url)
+		}
+		if hash := bytes.IndexByte(ref.Href, '#'); hash >= 0 {
+			link.Fragment = e.keep(bytes.TrimSpace(ref.Href[hash+1:]))
+		}
+		if ref.Kind == storage.LinkCanonical && page.Canonical == "" {
+			page.Canonical = link.URL
+		}
+		links = append(links, link)
+	}
+	return links
+}
+
+func (e *extractor) keep(text []byte) string {
+	const chunkSize = 32 << 10
+	if e.strings.Cap()-e.strings.Len() < len(text) {
+		e.strings.Reset()
+		e.strings.Grow(max(chunkSize, len(text)))
+	}
+	start := e.strings.Len()
+	e.strings.Write(text)
+	e.kept += len(text)
+	return e.strings.String()[start:]
+}

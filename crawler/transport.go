@@ -1,0 +1,113 @@
+package crawler
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/politely/politely/frontier"
+)
+
+const (
+	maxHeaderSize      = 256 << 10
+	maxIdleConnections = 512 // leaves room under a limit of 1,024 open files
+)
+
+var errReplay = errors.New("the server dropped the request")
+
+// An exchange is one request and its response. It reaches the transport in the request's context.
+type exchange struct {
+	permit *frontier.Permit
+	abort  context.CancelFunc
+	answer frontier.Answer
+
+	contentType string
+	body        *bytes.Buffer // of an HTML page, until release
+
+	// net/http sets these from its own goroutines.
+	connected, replayed atomic.Bool
+	sentAt              atomic.Pointer[time.Time]
+}
+
+type exchangeKey struct{}
+
+func exchangeOf(request *http.Request) *exchange {
+	x, _ := request.Context().Value(exchangeKey{}).(*exchange)
+	return x
+}
+
+// transport is the only way to the network. It refuses a request that has no
+// permit and never sleeps. It also reads the body, since colly would gunzip it
+// without a limit, by the URL's name, and transcode it by the header alone.
+type transport struct{ network *http.Transport }
+
+func newTransport(config *Config, starts []start) *transport {
+	return &transport{&http.Transport{
+		Proxy:                  refuseReplay,
+		DialContext:            newDialer(config, starts).dial,
+		TLSClientConfig:        &tls.Config{RootCAs: config.RootCAs, MinVersion: tls.VersionTLS12},
+		TLSHandshakeTimeout:    config.Timeout,
+		ForceAttemptHTTP2:      true,
+		DisableCompression:     true,
+		MaxIdleConns:           max(maxIdleConnections, config.PerHost),
+		MaxIdleConnsPerHost:    config.PerHost,
+		IdleConnTimeout:        time.Minute,
+		MaxResponseHeaderBytes: maxHeaderSize,
+		ReadBufferSize:         16 << 10,
+	}}
+}
+
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	x := exchangeOf(request)
+	if x == nil {
+		return nil, frontier.ErrNoPermit
+	}
+	onTheWire := request.URL.Scheme + "://" + request.URL.Host + request.URL.RequestURI()
+	if err := x.permit.Use(request.Method, onTheWire); err != nil {
+		return nil, err
+	}
+	trace := &httptrace.ClientTrace{GotConn: x.gotConnection, WroteRequest: x.wroteRequest}
+	response, err := t.network.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	if err != nil {
+		return nil, err
+	}
+	x.describe(response)
+	err = x.consume(response)
+	_ = response.Body.Close() // what mattered has been read
+	if err != nil {
+		return nil, err
+	}
+	// Without a Location, http.Client follows nothing: each hop is a task of its own.
+	response.Header.Del("Location")
+	response.Body, response.Uncompressed = http.NoBody, true
+	return response, nil
+}
+
+// When a connection dies, net/http sends a GET again at once, outside any pace.
+// For HTTP/1 it asks for the proxy before each attempt, so that is where a
+// second one is stopped. The frontier then retries in its own time.
+func refuseReplay(request *http.Request) (*url.URL, error) {
+	if exchangeOf(request).connected.Load() {
+		return nil, errReplay
+	}
+	return nil, nil
+}
+
+// gotConnection stops HTTP/2's second attempt, which checks for cancellation before it writes.
+func (x *exchange) gotConnection(httptrace.GotConnInfo) {
+	if x.connected.Swap(true) {
+		x.replayed.Store(true)
+		x.abort()
+	}
+}
+
+func (x *exchange) wroteRequest(httptrace.WroteRequestInfo) {
+	x.sentAt.Store(new(time.Now()))
+	x.permit.Sent()
+}

@@ -1,0 +1,123 @@
+package testsite
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Request is an entry in the log.
+type Request struct {
+	Method, Target string
+	Header         http.Header
+	// End is taken just before the last write, since the client may act on that
+	// write before the handler returns. If the client hung up, it is Start.
+	Start, End time.Time
+
+	site      *Site
+	origin    string // by the Host header, so that one server can play twins
+	forbidden bool
+	isRobots  bool
+	gap       time.Duration
+	perHost   int
+}
+
+func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var handler http.Handler
+	entry := &Request{Method: r.Method, Target: r.RequestURI, Header: r.Header, site: s}
+	s.change(func() {
+		entry.Start, entry.gap, entry.perHost = time.Now(), s.gap, s.perHost
+		entry.End, entry.origin = entry.Start, s.URL+" as "+r.Host
+		entry.isRobots = entry.Target == "/robots.txt" || slices.Contains(s.hops, entry.Target)
+		entry.forbidden = slices.ContainsFunc(s.forbidden, func(prefix string) bool { return strings.HasPrefix(entry.Target, prefix) })
+		s.web.log = append(s.web.log, entry)
+		if handler = s.handlers[entry.Target]; handler == nil {
+			handler = s.fallback
+		}
+	})
+	timed := &timedWriter{ResponseWriter: w, last: entry.Start}
+	defer s.change(func() {
+		if r.Context().Err() == nil && !timed.failed {
+			entry.End = timed.last
+		}
+	})
+	handler.ServeHTTP(timed, r)
+}
+
+type timedWriter struct {
+	http.ResponseWriter
+	last   time.Time
+	failed bool
+}
+
+func (w *timedWriter) WriteHeader(code int) {
+	w.last = time.Now()
+	w.ResponseWriter.WriteHeader(code)
+}
+
+func (w *timedWriter) Write(p []byte) (int, error) {
+	w.last = time.Now()
+	n, err := w.ResponseWriter.Write(p)
+	w.failed = w.failed || err != nil
+	return n, err
+}
+
+func (w *timedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+// Requests returns the site's log, or that part of it which is for the given targets.
+func (s *Site) Requests(targets ...string) (requests []Request) {
+	s.change(func() {
+		for _, r := range s.web.log {
+			if r.site == s && (len(targets) == 0 || slices.Contains(targets, r.Target)) {
+				requests = append(requests, *r)
+			}
+		}
+	})
+	return requests
+}
+
+// Targets returns what was requested of the site, in order.
+func (s *Site) Targets() (targets []string) {
+	for _, r := range s.Requests() {
+		targets = append(targets, r.Target)
+	}
+	return targets
+}
+
+// Offences lists what the log shows to be impolite: a request before
+// robots.txt, a forbidden one, too short a gap, or too many in flight.
+func (w *Web) Offences() (offences []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	askedForRobots := map[string]bool{} // by origin
+	open := map[string][]*Request{}     // by host: the latest request, and any that may still be in flight
+	for _, r := range w.log {
+		offend := func(format string, args ...any) {
+			offences = append(offences, r.site.URL+r.Target+" "+fmt.Sprintf(format, args...))
+		}
+		askedForRobots[r.origin] = askedForRobots[r.origin] || r.Target == "/robots.txt"
+		if !r.isRobots && !askedForRobots[r.origin] {
+			offend("was requested before robots.txt")
+		}
+		if !r.isRobots && r.forbidden {
+			offend("is forbidden")
+		}
+		earlier := open[r.site.Host]
+		if n := len(earlier); n > 0 && r.gap > 0 {
+			since := earlier[n-1].End
+			if r.perHost > 1 && since.After(r.Start) {
+				since = earlier[n-1].Start
+			}
+			if gap := r.Start.Sub(since); gap < r.gap {
+				offend("came after a gap of %s, not %s", gap, r.gap)
+			}
+		}
+		earlier = slices.DeleteFunc(earlier, func(e *Request) bool { return !e.End.After(r.Start) })
+		if open[r.site.Host] = append(earlier, r); len(earlier) >= r.perHost {
+			offend("made %d requests in flight, not %d", len(earlier)+1, r.perHost)
+		}
+	}
+	return offences
+}
