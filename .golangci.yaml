@@ -1,0 +1,73 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - exhaustive
+    - gocognit
+    - gocritic
+    - misspell
+    - nilerr
+    - noctx
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    gocognit:
+      min-complexity: 30
+    # Imports run one way. See docs/architecture.md.
+    depguard:
+      rules:
+        leaves:
+          files: ["**/robots/*.go", "**/storage/*.go", "**/internal/testsite/*.go", "**/internal/demo/*.go", "!$test"]
+          deny: &ours
+            - pkg: github.com/politely/politely/
+              desc: imports run one way
+        parsers:
+          files: ["**/internal/weburl/*.go", "**/internal/sitemap/*.go", "**/internal/pagefacts/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/politely/politely/storage$]
+          deny: *ours
+        frontier-and-audit:
+          files: ["**/frontier/*.go", "**/internal/audit/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/politely/politely/robots$
+            - github.com/politely/politely/storage$
+            - github.com/politely/politely/internal/weburl$
+          deny: *ours
+        no-http:
+          files: ["**/robots/*.go", "**/frontier/*.go", "**/internal/audit/*.go", "!$test"]
+          deny:
+            - pkg: net/http
+              desc: only the crawler speaks HTTP
+        crawler:
+          files: ["**/crawler/*.go", "!$test"]
+          deny:
+            - pkg: github.com/politely/politely/internal/audit
+              desc: the crawler stores facts and does not judge them
+            - pkg: github.com/politely/politely/internal/report
+              desc: imports run one way
+            - pkg: github.com/spf13
+              desc: programs that embed the crawler must not get the command line's libraries
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/politely/politely]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

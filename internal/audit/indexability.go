@@ -1,0 +1,55 @@
+// Package audit judges a stored run. It needs no network.
+package audit
+
+import (
+	"context"
+	"errors"
+
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/robots"
+	"github.com/politely/politely/storage"
+)
+
+// DefaultAgent is the search engine whose view is taken.
+const DefaultAgent = "Googlebot"
+
+const maxCachedOrigins = 1024
+
+// A SearchEngine sees a run as one search engine would, whatever name we crawled under.
+type SearchEngine struct {
+	run   storage.Reader
+	agent string
+	rules map[string]*robots.Rules // by origin
+}
+
+// NewSearchEngine returns agent's view of run.
+func NewSearchEngine(run storage.Reader, agent string) *SearchEngine {
+	return &SearchEngine{run: run, agent: agent, rules: map[string]*robots.Rules{}}
+}
+
+// Verdict applies the stored robots.txt in Google's reading. An origin whose file is unknown counts as open.
+func (e *SearchEngine) Verdict(ctx context.Context, url string) (robots.Verdict, error) {
+	origin := weburl.Origin(url)
+	if e.rules[origin] == nil {
+		file, err := e.run.RobotsFile(ctx, origin)
+		if err != nil && !errors.Is(err, storage.ErrNotFound) {
+			return robots.Verdict{}, err
+		}
+		if len(e.rules) >= maxCachedOrigins {
+			clear(e.rules)
+		}
+		e.rules[origin] = robots.Parse(file.Text).Rules(e.agent, robots.Google)
+	}
+	return e.rules[origin].Check(url), nil
+}
+
+// Indexable reports whether the page answered 200, may be fetched and indexed, and is its own canonical.
+func (e *SearchEngine) Indexable(ctx context.Context, record *storage.Record) (bool, error) {
+	const statusOK = 200
+	if record.Role != storage.RolePage || !record.OK() || record.Status != statusOK || record.Says(e.agent, "noindex") ||
+		record.Canonical != "" && record.Canonical != record.URL {
+		return false, nil
+	}
+	verdict, err := e.Verdict(ctx, record.URL)
+	return verdict.Allowed, err
+}

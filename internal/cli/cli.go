@@ -1,0 +1,90 @@
+// Package cli is the command line: flags, configuration, progress and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/politely/politely/crawler"
+	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/storage"
+)
+
+// Exit codes, which users script against.
+const (
+	exitDone        = 0
+	exitUsage       = 2
+	exitInterrupted = 3
+	exitFailed      = 4
+	exitBusy        = 5
+)
+
+// A Process is all that a command takes from the operating system.
+type Process struct {
+	Args           []string
+	Getenv         func(string) string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// A usageError is the user's to mend: a bad flag, argument or configuration.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Run runs a command and returns its exit code.
+func Run(ctx context.Context, p Process) int {
+	root := &cobra.Command{
+		Use:     "politely",
+		Short:   "A polite, durable web crawler",
+		Long:    "politely crawls a site under its robots.txt and at a gentle pace, and can be\nstopped and resumed at any moment. Try it with: politely demo",
+		Version: crawler.Version(),
+
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.exportCommand())
+	root.SetArgs(append([]string{}, p.Args...))
+	root.SetIn(p.Stdin)
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
+	accepted := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }
+
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil && !accepted {
+		p.warnf("politely: %v\nSee '%s --help'.\n", err, command.CommandPath())
+		return exitUsage
+	}
+	return p.exit(err)
+}
+
+func (p *Process) exit(err error) int {
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
+		return exitInterrupted
+	}
+	p.warnf("politely: %s\n", report.Plain(err.Error()))
+	if failure, ok := errors.AsType[*crawler.StartError](err); ok {
+		p.warnf("%s\n", failure.Advice)
+	}
+	switch {
+	case errors.As(err, new(usageError)):
+		return exitUsage
+	case errors.Is(err, storage.ErrBusy):
+		return exitBusy
+	default:
+		return exitFailed
+	}
+}
+
+// warnf ignores errors, since standard error is where they would be reported.
+func (p *Process) warnf(format string, args ...any) { _, _ = fmt.Fprintf(p.Stderr, format, args...) }

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+func (p *Process) crawlCommand() *cobra.Command {
+	s := newSettings()
+	command := &cobra.Command{
+		Use:   "crawl URL...",
+		Short: "Crawl a site",
+		Long: `Crawl a site: its start URL's folder, by links and by its sitemaps.
+
+robots.txt is always obeyed. After Ctrl-C or a crash, the same command goes on
+where it stopped. Each flag is also a POLITELY_* variable and a key in the
+--config file; a flag beats a variable, which beats the file.`,
+		Example: `  politely crawl https://example.com
+  politely crawl example.com/docs/ --max-depth 3 --exclude '/docs/old/'
+  politely crawl localhost:3000 --delay 0s --per-host 8`,
+		RunE: func(command *cobra.Command, urls []string) error {
+			if len(urls) > 0 {
+				s.crawl.URLs = append(s.crawl.URLs, urls...)
+				s.flags.Lookup("urls").Changed, s.flags.Lookup("list").Changed = true, true
+			}
+			if err := s.complete(p.Getenv); err != nil {
+				return err
+			}
+			if s.list != "" {
+				listed, err := p.readStartURLs(s.list)
+				if err != nil {
+					return err
+				}
+				s.crawl.URLs = append(s.crawl.URLs, listed...)
+			}
+			if len(s.crawl.URLs) == 0 {
+				return usagef("no start URL: give one as an argument, in a --list file, or under urls in a --config file")
+			}
+			return p.crawl(command.Context(), s)
+		},
+	}
+	command.Flags().SortFlags = false
+	command.Flags().AddFlagSet(s.flags)
+	return command
+}
+
+func (p *Process) crawl(ctx context.Context, s *settings) error {
+	display := newDisplay(p.Stderr, s)
+	s.crawl.Logger = display.log
+	c, err := s.newCrawler()
+	if err != nil {
+		return err
+	}
+	if s.maxTime > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, s.maxTime)
+		defer cancel()
+	}
+	started := time.Now()
+	stop := display.follow(c.Progress)
+	summary, err := c.Run(ctx)
+	stop()
+	if summary.ID == "" {
+		return err
+	}
+	return errors.Join(err, writeSummary(p.Stdout, &summary, time.Since(started), s.state))
+}

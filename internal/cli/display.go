@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"io"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/mattn/go-runewidth"
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/politely/politely/frontier"
+)
+
+const (
+	redrawInterval = 200 * time.Millisecond
+	logInterval    = 10 * time.Second
+)
+
+// A display shows a crawl's progress and log: on a terminal as a live line
+// below the log, and elsewhere as plain log lines.
+type display struct {
+	log   *slog.Logger
+	quiet bool
+
+	mu       sync.Mutex // keeps log lines and redraws apart
+	out      io.Writer
+	terminal *os.File
+	bar      *progressbar.ProgressBar // nil without a terminal
+}
+
+func newDisplay(out io.Writer, s *settings) *display {
+	d := &display{out: out, quiet: s.quiet}
+	options := &slog.HandlerOptions{}
+	if s.verbose {
+		options.Level = slog.LevelDebug
+	} else if s.quiet {
+		options.Level = slog.LevelWarn
+	}
+	if d.terminal = terminalOf(out); d.terminal != nil && !s.quiet {
+		// A spinner, because a crawl's size is unknown until it ends.
+		const unknownSize, dots = -1, 14
+		d.bar = progressbar.NewOptions(unknownSize, progressbar.OptionSetWriter(out), progressbar.OptionSpinnerType(dots),
+			progressbar.OptionSetElapsedTime(false), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionUseANSICodes(true))
+		options.ReplaceAttr = func(_ []string, attribute slog.Attr) slog.Attr {
+			if attribute.Key == slog.TimeKey {
+				return slog.Attr{}
+			}
+			return attribute
+		}
+	}
+	d.log = slog.New(slog.NewTextHandler(d, options))
+	return d
+}
+
+func terminalOf(out io.Writer) *os.File {
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return file
+	}
+	return nil
+}
+
+// Write takes a log line.
+func (d *display) Write(line []byte) (int, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.bar != nil {
+		_ = d.bar.Clear()
+	}
+	return d.out.Write(line)
+}
+
+// follow shows progress until stop is called.
+func (d *display) follow(progress func() frontier.Progress) (stop func()) {
+	if d.quiet {
+		return func() {}
+	}
+	ticker := time.NewTicker(logInterval)
+	if d.bar != nil {
+		ticker.Reset(redrawInterval)
+	}
+	done := make(chan struct{})
+	var running sync.WaitGroup
+	running.Go(func() {
+		var speed speedometer
+		for {
+			select {
+			case <-done:
+				return
+			case now := <-ticker.C:
+				d.show(speed.read(progress(), now))
+			}
+		}
+	})
+	return func() {
+		ticker.Stop()
+		close(done)
+		running.Wait()
+		_, _ = d.Write(nil) // clears the live line
+	}
+}
+
+func (d *display) show(s status) {
+	if d.bar == nil {
+		d.log.Info("progress", s.attributes()...)
+		return
+	}
+	const spinnerWidth = 4
+	text := s.String()
+	if width, _, err := term.GetSize(int(d.terminal.Fd())); err == nil && width > spinnerWidth {
+		text = runewidth.Truncate(text, width-spinnerWidth, "…")
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.bar.Describe(text)
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/storage"
+)
+
+func (p *Process) exportCommand() *cobra.Command {
+	var format report.Format
+	command := &cobra.Command{
+		Use:   "export pages|links|hosts",
+		Short: "Write a run's pages, links or hosts as JSON Lines or CSV",
+		Example: `  politely export pages --format csv > pages.csv
+  politely export links | jq -r .to`,
+		ValidArgs: []string{"pages", "links", "hosts"},
+		Args:      oneOfValidArgs,
+	}
+	addFlag(command.Flags(), "format", choiceValue(&format, report.JSONLines, report.CSV), "how to write the rows")
+	choice := chooseRun(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		ctx := command.Context()
+		return p.read(ctx, choice, func(run storage.Reader) error {
+			if info := run.Run(); info.State != storage.StateComplete {
+				p.warnf("politely: run %s is %s, so this is not the whole site\n", info.ID, info.State)
+			}
+			switch args[0] {
+			case "pages":
+				return report.WriteRows(p.Stdout, format, report.Pages(ctx, run))
+			case "links":
+				return report.WriteRows(p.Stdout, format, report.Links(ctx, run))
+			default:
+				return report.WriteRows(p.Stdout, format, report.Hosts(ctx, run))
+			}
+		})
+	}
+	return command
+}
+
+func oneOfValidArgs(command *cobra.Command, args []string) error {
+	if len(args) != 1 || !slices.Contains(command.ValidArgs, args[0]) {
+		return usagef("name one of: %s", strings.Join(command.ValidArgs, ", "))
+	}
+	return nil
+}

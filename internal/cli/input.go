@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/politely/politely/internal/weburl"
+)
+
+const (
+	maxListSize   = 256 << 20
+	maxLineLength = 1 << 20
+)
+
+// limited fails past size bytes, where io.LimitReader would end quietly.
+func limited(input io.Reader, size int64) io.Reader {
+	return sizeLimit{http.MaxBytesReader(nil, io.NopCloser(input), size)}
+}
+
+type sizeLimit struct{ io.Reader }
+
+func (l sizeLimit) Read(p []byte) (int, error) {
+	n, err := l.Reader.Read(p)
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		err = fmt.Errorf("the file is larger than the limit of %d MB", tooLarge.Limit>>20)
+	}
+	return n, err
+}
+
+// eachLine calls use for each line of a file, or of standard input for "-",
+// that is neither blank nor a comment. It adds the place to an error from use.
+func (p *Process) eachLine(path string, use func(line string) error) error {
+	input, name := p.Stdin, "standard input"
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return usageError{err}
+		}
+		defer func() { _ = file.Close() }()
+		input, name = file, path
+	}
+	lines := bufio.NewScanner(transform.NewReader(limited(input, maxListSize), unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, maxLineLength)
+	lines.Split(splitLines)
+	number := 1
+	for ; lines.Scan(); number++ {
+		if line := strings.TrimSpace(lines.Text()); line != "" && line[0] != '#' {
+			if err := use(line); err != nil {
+				return usagef("%s, line %d: %w", name, number, err)
+			}
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return usagef("%s, line %d: %w", name, number, err)
+	}
+	return nil
+}
+
+// splitLines is bufio.ScanLines, but a lone CR ends a line too.
+func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+		return end + 1, data[:end], nil
+	}
+	return bufio.ScanLines(data, atEOF)
+}
+
+// listedURL takes a line of a URL list without its quotes or comment. It
+// refuses a line with more on it, which would otherwise pass for one odd URL.
+func listedURL(line string) (string, error) {
+	if comment := strings.Index(strings.ReplaceAll(line, "\t", " "), " #"); comment >= 0 {
+		line = line[:comment]
+	}
+	line = strings.Trim(line, "\" \t")
+	if strings.ContainsAny(line, "\t\"") || strings.Contains(line, " http://") || strings.Contains(line, " https://") {
+		return "", fmt.Errorf("%.200q has more than one column; give one URL a line", weburl.Redact(line))
+	}
+	return line, nil
+}
+
+func (p *Process) readStartURLs(path string) (urls []string, err error) {
+	err = p.eachLine(path, func(line string) error {
+		typed, err := listedURL(line)
+		if err != nil {
+			return err
+		}
+		url, _, err := weburl.ParseTyped(typed)
+		if err != nil {
+			return fmt.Errorf("%.200q is %w", weburl.Redact(typed), err)
+		}
+		if host := weburl.Host(url); !strings.ContainsAny(typed, ".:/") && !weburl.IsLocalName(host) {
+			return fmt.Errorf("%.200q looks like a heading; remove it, or write http:// or https:// before a host name", typed)
+		}
+		urls = append(urls, typed)
+		return nil
+	})
+	return urls, err
+}

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/spf13/pflag"
+
+	"github.com/politely/politely/crawler"
+	"github.com/politely/politely/storage"
+)
+
+// settings are declared once, as flags. The environment and YAML set the same flags by name.
+type settings struct {
+	flags   *pflag.FlagSet
+	sources map[string]string // by flag name: where a value that is no flag came from
+
+	crawl      crawler.Config
+	headers    []string
+	maxTime    time.Duration
+	list       string
+	state      string
+	configFile string
+	verbose    bool
+	quiet      bool
+}
+
+func newSettings() *settings {
+	s := &settings{flags: pflag.NewFlagSet("", pflag.ContinueOnError), sources: map[string]string{}}
+	s.flags.SortFlags = false
+	c := &s.crawl
+	c.Delay = new(time.Duration)
+	for _, setting := range []struct {
+		name  string
+		value pflag.Value
+		usage string
+	}{
+		{"urls", listValue{"URL", &c.URLs}, "start URLs"},
+		{"list", textValue(&s.list, "FILE", ""), "more start URLs, one a line; - for standard input"},
+		{"include", listValue{"PATTERN", &c.Include}, "crawl these paths instead of the start URL's folder; robots.txt syntax; repeatable"},
+		{"exclude", listValue{"PATTERN", &c.Exclude}, "never request these paths; repeatable"},
+		{"max-pages", limitValue(func(n *int) {
+			if c.MaxPages = 0; n != nil {
+				c.MaxPages = *n
+			}
+		}), "stop after this many pages"},
+		{"max-depth", limitValue(func(n *int) { c.MaxDepth = n }), "go this many clicks from a start URL"},
+		{"max-time", durationValue(&s.maxTime, noLimit, 0), "stop after this long; the same command resumes"},
+		{"no-assets", switchValue(&c.NoAssets), "leave images, scripts and style sheets unchecked"},
+		{"check-external", switchValue(&c.CheckExternal), "check links to other sites, without crawling them"},
+
+		{"delay", durationValue(c.Delay, shortDuration(crawler.DefaultDelay), 0), "least gap between requests to one host"},
+		{"per-host", countValue(&c.PerHost, crawler.DefaultPerHost), "requests in flight per host"},
+		{"workers", countValue(&c.Workers, crawler.DefaultWorkers), "requests in flight overall"},
+		{"max-rate", rateValue(&c.MaxRate), "requests per second overall"},
+		{"timeout", durationValue(&c.Timeout, shortDuration(crawler.DefaultTimeout), time.Millisecond), "limit for one whole request"},
+		{"max-wait", durationValue(&c.MaxWait, shortDuration(crawler.DefaultMaxWait), time.Millisecond), "set a host aside if it asks for a longer wait"},
+
+		{"user-agent", textValue(&c.UserAgent, "TEXT", crawler.DefaultUserAgent()), "also gives the name to look for in robots.txt"},
+		{"header", listValue{"'Name: value'", &s.headers}, "send to the start URLs' sites only; never stored; repeatable"},
+		{"allow-private", switchValue(&c.AllowPrivate), "reach private addresses on hosts that you did not name"},
+
+		{"state", textValue(&s.state, "DIR", "politely-data"), "folder that holds the runs"},
+		{"fresh", switchValue(&c.Fresh), "abandon an unfinished run and start anew"},
+		{"config", textValue(&s.configFile, "FILE", ""), "read settings from a YAML file"},
+		{"verbose", switchValue(&s.verbose), "log every request"},
+		{"quiet", switchValue(&s.quiet), "no progress, and no log but warnings"},
+	} {
+		addFlag(s.flags, setting.name, setting.value, setting.usage)
+	}
+	s.flags.Lookup("urls").Hidden = true // arguments do its job on the command line
+	return s
+}
+
+func addFlag(flags *pflag.FlagSet, name string, value pflag.Value, usage string) {
+	if flag := flags.VarPF(value, name, "", usage); value.Type() == "bool" {
+		flag.NoOptDefVal = "true"
+	}
+}
+
+// expose offers some of the settings as flags of a command.
+func (s *settings) expose(flags *pflag.FlagSet, names ...string) {
+	flags.SortFlags = false
+	for _, name := range names {
+		flags.AddFlag(s.flags.Lookup(name))
+	}
+}
+
+func (s *settings) store() storage.Store { return storage.NewFolder(s.state) }
+
+// newCrawler reports a bad value under the name and place that the user gave it.
+func (s *settings) newCrawler() (*crawler.Crawler, error) {
+	config := s.crawl
+	config.Store, config.AllowPrivateStart, config.Header = s.store(), true, http.Header{}
+	for _, line := range s.headers {
+		name, value, ok := strings.Cut(line, ":")
+		if !ok {
+			return nil, usagef("%s: must look like 'Name: value'", s.source("header"))
+		}
+		config.Header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	c, err := crawler.New(config)
+	if bad, ok := errors.AsType[*crawler.ConfigError](err); ok {
+		return nil, usagef("%s: %w", s.source(flagName(bad.Field)), bad.Err)
+	}
+	return c, err
+}
+
+func (s *settings) source(name string) string {
+	switch source, ok := s.sources[name]; {
+	case ok:
+		return source
+	case name == "urls":
+		return "start URL"
+	default:
+		return "--" + name
+	}
+}
+
+// flagName turns PerHost into per-host, and URLs into urls.
+func flagName(field string) string {
+	var name strings.Builder
+	for i, r := range field {
+		if i > 0 && unicode.IsUpper(r) && unicode.IsLower(rune(field[i-1])) {
+			name.WriteByte('-')
+		}
+		name.WriteRune(unicode.ToLower(r))
+	}
+	return name.String()
+}

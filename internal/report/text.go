@@ -1,0 +1,29 @@
+package report
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Plain makes crawled text safe to show: control characters, which a terminal
+// would obey, and the marks that reverse the direction of text become U+FFFD.
+func Plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t' || r == '\n' || r == '\r':
+			return ' '
+		case unicode.IsControl(r) || '\u202A' <= r && r <= '\u202E' || '\u2066' <= r && r <= '\u2069':
+			return unicode.ReplacementChar
+		default:
+			return r
+		}
+	}, text)
+}
+
+// defuse keeps a spreadsheet from running a cell as a formula.
+func defuse(text string) string {
+	if start := strings.TrimSpace(text); start != "" && strings.IndexByte("=+-@", start[0]) >= 0 {
+		return "'" + text
+	}
+	return text
+}
