@@ -81,12 +81,17 @@ var plainBytes = func() (plain [256]bool) {
 }()
 
 func (r *Resolver) resolveCached(ref []byte) string {
-	r.key = append(append(append(r.key[:0], r.context(ref)...), ' '), ref...)
+	context := r.context(ref)
+	r.key = append(append(append(r.key[:0], context...), ' '), ref...)
 	resolved, found := r.cache[string(r.key)]
 	if found {
 		return resolved
 	}
-	resolved, _ = Resolve(r.base, string(ref)) // "" stands for any error
+	if context == "" { // saves parsing the base
+		resolved, _ = Parse(string(ref)) // "" stands for any error
+	} else {
+		resolved, _ = Resolve(r.base, string(ref))
+	}
 	if r.cache == nil || len(r.cache) >= maxCachedReferences {
 		r.cache = make(map[string]string)
 	}
