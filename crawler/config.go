@@ -34,7 +34,7 @@ const (
 // MaxWorkers is the most that Workers and PerHost may be.
 const MaxWorkers = 10_000
 
-// Config describes a crawl. Only URLs and Store are required; every other zero
+// Config describes a crawl. Only URLs is required; every other zero
 // value is polite and safe. Nothing turns robots.txt off.
 type Config struct {
 	// URLs are where the crawl starts. Each brings into scope its folder, on its
@@ -72,6 +72,7 @@ type Config struct {
 	// RootCAs replaces the system's certificate authorities.
 	RootCAs *x509.CertPool
 
+	// Store keeps the runs. If it is nil, a temporary one serves for one Run.
 	Store storage.Store
 	Fresh bool // abandon an interrupted run, and do not resume it
 
@@ -124,7 +125,6 @@ func (c *Config) check() error {
 		problem string
 	}{
 		{"URLs", len(c.URLs) == 0, "no start URL given"},
-		{"Store", c.Store == nil, "no store given"},
 		{"Include", slices.ContainsFunc(c.Include, blank), "a pattern is empty"},
 		{"Exclude", slices.ContainsFunc(c.Exclude, blank), "a pattern is empty"},
 		{"MaxDepth", c.MaxDepth != nil && *c.MaxDepth < 0, negative},

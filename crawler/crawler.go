@@ -56,7 +56,18 @@ type Summary struct {
 // next Run goes on from there. If no start page could be fetched, it returns a
 // [*StartError]. With both it still returns a summary. Any other error is the store's.
 func (c *Crawler) Run(ctx context.Context) (summary Summary, err error) {
-	run, err := c.config.Store.Begin(context.WithoutCancel(ctx), c.site, c.config.Fresh)
+	if c.config.Store != nil {
+		return c.runIn(ctx, c.config.Store)
+	}
+	err = withScratchStore(func(store storage.Store) (err error) {
+		summary, err = c.runIn(ctx, store)
+		return err
+	})
+	return summary, err
+}
+
+func (c *Crawler) runIn(ctx context.Context, store storage.Store) (summary Summary, err error) {
+	run, err := store.Begin(context.WithoutCancel(ctx), c.site, c.config.Fresh)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -68,7 +79,6 @@ func (c *Crawler) Run(ctx context.Context) (summary Summary, err error) {
 	}
 
 	f := frontier.New(run, c.config.policy())
-	c.frontier.Store(f)
 	stopped := c.crawl(ctx, f)
 	if stopped != nil && !errors.Is(stopped, ctx.Err()) {
 		return Summary{}, stopped
@@ -77,6 +87,7 @@ func (c *Crawler) Run(ctx context.Context) (summary Summary, err error) {
 }
 
 func (c *Crawler) crawl(ctx context.Context, f *frontier.Frontier) error {
+	c.frontier.Store(f)
 	jar, err := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List})
 	if err != nil {
 		return err

@@ -82,7 +82,7 @@ func (f *Frontier) settle(h *host, j *job, result *storage.Result, now time.Time
 	if j.Role < storage.RolePage && page.Outcome == storage.Fetched && (page.RedirectTo != "" || page.OK() && page.MayBeHTML()) {
 		result.Serves = j.Role // as a page it would have links to follow
 	}
-	if j.Role == storage.RolePage {
+	if j.Role == storage.RolePage && f.config.Goal != ReadRobots {
 		f.seedSitemaps(j.origin, result)
 		if page.OK() {
 			h.record.Pages++

@@ -18,6 +18,7 @@ import (
 
 // Config is a crawl's policy. It has no defaults; the crawler package supplies those.
 type Config struct {
+	Goal     Goal
 	Agent    string        // the name to look for in robots.txt
 	Delay    time.Duration // least gap between requests to one host
 	PerHost  int           // requests in flight to one host

@@ -158,6 +158,8 @@ func (f *Frontier) refusal(h *host, j *job, now time.Time) (page storage.Page, r
 		page.Reason = storage.ReasonMaxPages
 	case ruled && j.origin.unreachable():
 		page.Reason, page.Detail = storage.ReasonRobotsUnreachable, j.origin.file.Problem
+	case ruled && j.Role == storage.RolePage && f.config.Goal != CrawlSite:
+		page.Reason = storage.ReasonNotReached
 	case h.record.SetAside != "":
 		page.Reason, page.Detail = storage.ReasonHostSetAside, h.record.SetAside
 	}

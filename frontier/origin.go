@@ -134,6 +134,7 @@ func (f *Frontier) adoptRobots(fetch *robotsFetch, read robotsAnswer, now time.T
 	}
 	o.file, o.rules, o.used, o.fetching = read.file, read.rules, false, false
 	o.file.Start, o.file.Agent, o.file.FetchedAt, o.file.Expires = f.run.Starts, f.config.Agent, now, now.Add(lifetime)
+	o.file.Redirects = len(fetch.visited) - 1
 	h.robotsAwaits--
 	if o.unreachable() {
 		f.config.Log.Warn("robots.txt unreachable", "origin", o.file.Origin, "cause", o.file.Problem)

@@ -73,11 +73,7 @@ func (f *Frontier) Run(ctx context.Context) error {
 
 func (f *Frontier) crawl(ctx context.Context) error {
 	if f.run.Counts.URLs == 0 {
-		seeds := make([]storage.Seed, len(f.run.Site.URLs))
-		for i, url := range f.run.Site.URLs {
-			seeds[i] = pageSeed(url, 0)
-		}
-		f.seed(seeds)
+		f.seed(f.startSeeds())
 	}
 	for ctx.Err() == nil {
 		if err := f.commit(context.WithoutCancel(ctx)); err != nil {

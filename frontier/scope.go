@@ -92,7 +92,7 @@ func (s *scope) offers(from storage.Task, page *storage.Page, links []storage.Li
 func (s *scope) offer(from storage.Task, link *storage.Link, origin *startOrigin) storage.Offer {
 	want := wantOf(from, link.Kind)
 	switch {
-	case want.Role == storage.RoleNone:
+	case want.Role == storage.RoleNone || want.Role != storage.RoleSitemap && s.config.Goal != CrawlSite:
 		return storage.Offer{}
 	case want.Role == storage.RoleSitemap:
 		return s.sitemap(link.URL, want)

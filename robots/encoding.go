@@ -12,6 +12,8 @@ type storedRules struct {
 	Intent  []storedRule  `json:"intent,omitempty"`
 	Agree   bool          `json:"agree,omitempty"`
 	Delay   time.Duration `json:"delay,omitempty"`
+	Groups  []int         `json:"groups,omitempty"`
+	Closed  []closedHost  `json:"closed,omitempty"`
 }
 
 type storedRule struct {
@@ -22,7 +24,7 @@ type storedRule struct {
 
 // MarshalBinary encodes the rules for a cache.
 func (r *Rules) MarshalBinary() ([]byte, error) {
-	return json.Marshal(storedRules{r.reading, r.google.stored(), r.intent.stored(), r.agree, r.delay})
+	return json.Marshal(storedRules{r.reading, r.google.stored(), r.intent.stored(), r.agree, r.delay, r.groups, r.closedHosts})
 }
 
 // UnmarshalBinary restores what MarshalBinary encoded.
@@ -31,7 +33,7 @@ func (r *Rules) UnmarshalBinary(data []byte) error {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return fmt.Errorf("cached robots.txt rules: %w", err)
 	}
-	*r = Rules{stored.Reading, restore(stored.Google), restore(stored.Intent), stored.Agree, stored.Delay}
+	*r = Rules{stored.Reading, restore(stored.Google), restore(stored.Intent), stored.Agree, stored.Delay, stored.Groups, stored.Closed}
 	return nil
 }
 

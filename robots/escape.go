@@ -63,7 +63,7 @@ func appendEscape(dst []byte, c byte) []byte {
 // googlePattern escapes non-ASCII bytes and upper-cases escapes. Google does
 // nothing else to a rule, and nothing at all to a URL.
 func googlePattern(value []byte) []byte {
-	if isPlain(value) {
+	if isPlain(value, true) {
 		return value
 	}
 	pattern := make([]byte, 0, len(value))
@@ -90,7 +90,7 @@ func intendedPattern(value []byte) []byte {
 	case value[0] != '/' && value[0] != '*':
 		value = append([]byte("/"), value...)
 	}
-	if isPlain(value) {
+	if isPlain(value, true) {
 		return value
 	}
 	body, anchored := bytes.CutSuffix(value, []byte("$"))
@@ -128,11 +128,11 @@ func appendNormal(dst, text []byte, starIsWildcard bool) []byte {
 }
 
 // isPlain reports, quickly, that no kind of escaping would change text.
-func isPlain(text []byte) bool {
+func isPlain(text []byte, starIsWildcard bool) bool {
 	inQuery := false
 	for _, c := range text {
 		if class := byteClasses[c]; class != unreserved {
-			if class == escaped || class == pathDelimiter && inQuery {
+			if class == escaped && (c != '*' || !starIsWildcard) || class == pathDelimiter && inQuery {
 				return false
 			}
 			inQuery = inQuery || c == '?'

@@ -2,6 +2,8 @@ package robots
 
 import (
 	"bytes"
+	"iter"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -23,6 +25,7 @@ type record struct {
 	line   int32
 	means  directive
 	google bool // Google's parser understands the line too
+	late   bool // past GoogleSizeLimit
 }
 
 // A Sitemap is a Sitemap line. Its URL is as written, and may be relative.
@@ -52,14 +55,14 @@ func Parse(text []byte) *File {
 }
 
 func (f *File) recordOf(l line) record {
-	found := record{value: l.value, line: int32(l.number)}
+	found := record{value: l.value, line: int32(l.number), late: l.end > GoogleSizeLimit}
 	if len(l.key) == 0 {
 		return found
 	}
 	if found.means = knownDirective(l.key); found.means == unknown {
 		found.means = guessDirective(l.key)
 	} else {
-		found.google = !f.utf16 && l.end <= GoogleSizeLimit
+		found.google = !f.utf16 && !found.late
 	}
 	return found
 }
@@ -72,6 +75,64 @@ func (f *File) Line(number int) string {
 		}
 	}
 	return ""
+}
+
+// Value returns what follows the key on the line with the given number, or "" if that line means nothing.
+func (f *File) Value(number int) string {
+	at, found := slices.BinarySearchFunc(f.records, number, func(r record, number int) int { return int(r.line) - number })
+	if !found {
+		return ""
+	}
+	return string(f.records[at].value)
+}
+
+// LowerCase returns the file with the ASCII letters of its values in lower
+// case, for finding the rules that miss a URL only by case.
+func (f *File) LowerCase() *File {
+	lower := &File{text: f.text, utf16: f.utf16, records: slices.Clone(f.records)}
+	for i := range lower.records {
+		value := bytes.Clone(lower.records[i].value)
+		for j, c := range value {
+			if isLetter(c) {
+				value[j] |= 0x20
+			}
+		}
+		lower.records[i].value = value
+	}
+	return lower
+}
+
+// A Signal is a Content-Signal or Content-Usage line. It states how content may
+// be used, and has no effect on what may be fetched.
+type Signal struct {
+	Text string
+	Line int
+}
+
+// Signals returns the file's Content-Signal and Content-Usage lines.
+func (f *File) Signals() []Signal {
+	var found []Signal
+	for line := range lines(f.text) {
+		if isSignal(line.key) {
+			found = append(found, Signal{Text: string(line.key) + ": " + string(line.value), Line: line.number})
+		}
+	}
+	return found
+}
+
+func isSignal(key []byte) bool {
+	return hasPrefixFold(key, "content-signal") || hasPrefixFold(key, "content-usage")
+}
+
+// Lines yields each line's number and text, as UTF-8 if the file was UTF-16.
+func (f *File) Lines() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for line := range lines(f.text) {
+			if !yield(line.number, string(trimSpace(line.text))) {
+				return
+			}
+		}
+	}
 }
 
 // Sitemaps returns the file's Sitemap lines, which belong to no group.

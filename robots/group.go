@@ -29,7 +29,7 @@ const (
 // A selection is the union of the groups that apply to one agent.
 type selection struct {
 	naming naming
-	agents []record // the User-agent lines that name the agent
+	agents []int // the User-agent lines that name the agent
 	rules  []record
 	delay  time.Duration
 }
@@ -60,7 +60,7 @@ func (f *File) selectGroups(agent string, v view) selection {
 				best = selection{naming: named}
 			}
 			if best.covers(named) {
-				best.agents = append(best.agents, r)
+				best.agents = append(best.agents, int(r.line))
 			}
 			forRules, forDelay = max(forRules, named), max(forDelay, named)
 		case crawlDelay:

@@ -27,6 +27,9 @@ type Rules struct {
 	intent  matcher
 	agree   bool // the two matchers are the same
 	delay   time.Duration
+	groups  []int
+
+	closedHosts []closedHost
 }
 
 // A Verdict says whether a URL may be fetched, and why.
@@ -41,10 +44,12 @@ type Verdict struct {
 func (f *File) Rules(agent string, reading Reading) *Rules {
 	selected := f.selectGroups(agent, googleView)
 	google := googleView.compile(selected.rules)
-	rules := &Rules{reading: reading, delay: selected.delay}
+	rules := &Rules{reading: reading, delay: selected.delay, groups: selected.agents}
 	if reading == Cautious {
 		selected = f.selectGroups(agent, intentView)
 		rules.delay = max(rules.delay, selected.delay)
+		rules.groups = slices.Compact(slices.Sorted(slices.Values(append(rules.groups, selected.agents...))))
+		selected.rules, rules.closedHosts = splitClosedHosts(selected.rules)
 		intent := intentView.compile(selected.rules)
 		if rules.agree = slices.EqualFunc(google, intent, sameRule); !rules.agree {
 			rules.intent = newMatcher(intent)
@@ -79,36 +84,53 @@ func (v view) pattern(value []byte) []byte {
 	return intendedPattern(value)
 }
 
-// A URL whose path and query fit in this many bytes is checked without allocating.
-const stackTargetLength = 512
-
 // Check decides on an absolute URL, or on a path with its query. Pass it
-// percent-encoded, exactly as it will be sent.
+// percent-encoded, exactly as it will be sent. For URLs of up to 8 KiB it does
+// not allocate.
 func (r *Rules) Check(url string) Verdict {
-	target := appendTarget(make([]byte, 0, stackTargetLength), url)
+	const short = 160
+	if len(url) > short {
+		return r.checkLong(url)
+	}
+	return r.check(url, make([]byte, 0, bufferPerByte*short+bufferPerByte))
+}
+
+// The buffer holds the target, and its normal form in which every byte may be escaped.
+const bufferPerByte = 1 + len("%00")
+
+// checkLong is apart so that only long URLs pay for a large stack frame.
+//
+//go:noinline
+func (r *Rules) checkLong(url string) Verdict {
+	return r.check(url, make([]byte, 0, bufferPerByte<<13+bufferPerByte))
+}
+
+func (r *Rules) check(url string, buffer []byte) Verdict {
+	target := appendTarget(buffer, url)
 	verdict := r.google.decide(target)
 	if !verdict.Allowed || r.reading == Google {
 		return verdict
 	}
+	if line := r.closingLine(url); line != 0 {
+		return Verdict{Line: line}
+	}
+	if !isPlain(target, false) {
+		target = appendNormal(target[len(target):], target, false)
+	} else if r.agree {
+		return verdict
+	}
 	intent := r.intent
 	if r.agree {
-		if isPlain(target) {
-			return verdict
-		}
 		intent = r.google
 	}
-	if intended := intent.decideNormal(target); !intended.Allowed {
+	if intended := intent.decide(target); !intended.Allowed {
 		return intended
 	}
 	return verdict
 }
 
-func (m matcher) decideNormal(target []byte) Verdict {
-	if isPlain(target) {
-		return m.decide(target)
-	}
-	return m.decide(appendNormal(make([]byte, 0, stackTargetLength), target, false))
-}
+// Groups returns the numbers of the User-agent lines whose groups apply, in order.
+func (r *Rules) Groups() []int { return slices.Clone(r.groups) }
 
 // CrawlDelay returns the longest Crawl-delay given to the agent, or 0. Google
 // itself ignores the directive; the google reading reports it all the same.

@@ -47,6 +47,7 @@ func TestBothReadingsAgree(t *testing.T) {
 		{"our group replaces the star group", everyone + "Disallow: /\nUser-agent: POLITELY/2\nDisallow: /x\n", "/a", true, 0},
 		{"groups for one agent merge", "User-agent: politely\nDisallow: /a\n" + everyone + "Allow: /\nUser-agent: politely\nDisallow: /b\n", "/b", false, 6},
 		{"a name with a leading digit starts a group", everyone + "Disallow: /a\nUser-agent: 5bot\nDisallow: /\n", "/b", true, 0},
+		{"the URL of another whole host closes nothing here", everyone + "Disallow: https://staging.a/\n", "http://a/x", true, 0},
 		{"rules before any group are ignored", "Disallow: /\n" + everyone, "/", true, 0},
 		{"a delay does not end the list of agents", "User-agent: politely\nCrawl-delay: 1\nUser-agent: b\nDisallow: /\n", "/", false, 4},
 		{"a delay does not reopen the list of agents", "User-agent: politely\nAllow: /a\nCrawl-delay: 1\nUser-agent: b\nDisallow: /\n", "/", true, 0},
@@ -76,6 +77,7 @@ func TestCautiousReadingBlocksWhatTheAuthorMeant(t *testing.T) {
 		{"misspelt group", "User-agnet: *\nDisallow: /x", "bot", "/x"},
 		{"no leading slash", everyone + "Disallow: addresses.html", "bot", "/addresses.html"},
 		{"full URL", everyone + "Disallow: https://example.com/x", "bot", "/x"},
+		{"URL of this whole host", everyone + "Disallow: https://WWW.example.com/*", "bot", "http://example.com:81/x"},
 		{"list of agents", "User-agent: a, b\nDisallow: /", "b", "/x"},
 		{"digits in the name", "User-agent: MJ12bot\nDisallow: /", "mj12bot", "/x"},
 		{"UTF-16", utf16(t, everyone+"Disallow: /x"), "bot", "/x"},
@@ -151,4 +153,6 @@ func TestPatterns(t *testing.T) {
 func TestCheckDoesNotAllocate(t *testing.T) {
 	rules := robots.Parse([]byte(everyone+"Disallow: /*.php$\nDisallow: a b\n")).Rules("politely", robots.Cautious)
 	assert.Zero(t, testing.AllocsPerRun(10, func() { rules.Check("https://example.com/%7Ea/b?next=/c") }))
+	long := strings.Repeat("|", 8<<10)
+	assert.Zero(t, testing.AllocsPerRun(10, func() { rules.Check(long) }))
 }

@@ -31,6 +31,7 @@ type RobotsFile struct {
 	Start int `json:"start"`
 	// URL is where the redirects, if any, ended. The validators belong to it.
 	URL          string    `json:"url"`
+	Redirects    int       `json:"redirects,omitempty"`
 	Status       int       `json:"status"`            // 0 if there was no usable answer
 	Problem      string    `json:"problem,omitempty"` // why the file is unreachable
 	FetchedAt    time.Time `json:"fetched_at"`

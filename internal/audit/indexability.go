@@ -38,18 +38,25 @@ func (e *SearchEngine) Verdict(ctx context.Context, url string) (robots.Verdict,
 		if len(e.rules) >= maxCachedOrigins {
 			clear(e.rules)
 		}
-		e.rules[origin] = robots.Parse(file.Text).Rules(e.agent, robots.Google)
+		e.rules[origin] = robots.Parse(file.Text).RulesAs(e.agent, robots.Google)
 	}
 	return e.rules[origin].Check(url), nil
 }
 
-// Indexable reports whether the page answered 200, may be fetched and indexed, and is its own canonical.
+// Indexable reports whether the engine may fetch the page, and [WantsIndexing].
 func (e *SearchEngine) Indexable(ctx context.Context, record *storage.Record) (bool, error) {
-	const statusOK = 200
-	if record.Role != storage.RolePage || !record.OK() || record.Status != statusOK || record.Says(e.agent, "noindex") ||
-		record.Canonical != "" && record.Canonical != record.URL {
+	if !WantsIndexing(record, e.agent) {
 		return false, nil
 	}
 	verdict, err := e.Verdict(ctx, record.URL)
 	return verdict.Allowed, err
+}
+
+// WantsIndexing reports whether a record is an HTML page or a PDF that answered
+// 200, is its own canonical, and has no noindex for agent.
+func WantsIndexing(record *storage.Record, agent string) bool {
+	const statusOK = 200
+	return record.Role == storage.RolePage && record.OK() && record.Status == statusOK &&
+		(record.HTML != nil || record.ContentType == "application/pdf") &&
+		(record.Canonical == "" || record.Canonical == record.URL) && !record.Says(agent, "noindex")
 }

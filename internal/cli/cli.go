@@ -17,6 +17,7 @@ import (
 // Exit codes, which users script against.
 const (
 	exitDone        = 0
+	exitFound       = 1
 	exitUsage       = 2
 	exitInterrupted = 3
 	exitFailed      = 4
@@ -36,6 +37,9 @@ type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
 
+// errFound ends a command that did its job, and has reported something wrong.
+var errFound = errors.New("found a fault")
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // Run runs a command and returns its exit code.
@@ -49,7 +53,7 @@ func Run(ctx context.Context, p Process) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.exportCommand())
+	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.exportCommand(), p.robotsCommand(), p.sitemapCommand())
 	root.SetArgs(append([]string{}, p.Args...))
 	root.SetIn(p.Stdin)
 	root.SetOut(p.Stdout)
@@ -69,6 +73,8 @@ func (p *Process) exit(err error) int {
 	switch {
 	case err == nil:
 		return exitDone
+	case errors.Is(err, errFound):
+		return exitFound
 	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
 		return exitInterrupted
 	}
@@ -88,3 +94,28 @@ func (p *Process) exit(err error) int {
 
 // warnf ignores errors, since standard error is where they would be reported.
 func (p *Process) warnf(format string, args ...any) { _, _ = fmt.Fprintf(p.Stderr, format, args...) }
+
+// note tells the user something that is not a result. It may quote crawled text.
+func (p *Process) note(format string, args ...any) {
+	p.warnf("%s\n", report.Plain(fmt.Sprintf(format, args...)))
+}
+
+// group returns a command that only holds others. Unlike cobra's own, it refuses a misspelt one.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{
+		Use: name, Short: short, Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(commands...)
+	return command
+}
+
+// needArgs is like cobra.RangeArgs, but shows what is wanted. A most of -1 is no limit.
+func needArgs(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return usagef("usage: %s", command.UseLine())
+		}
+		return nil
+	}
+}

@@ -55,8 +55,9 @@ func newDisplay(out io.Writer, s *settings) *display {
 	return d
 }
 
-func terminalOf(out io.Writer) *os.File {
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+// terminalOf returns nil for a stream that is no terminal.
+func terminalOf[Stream any](stream Stream) *os.File {
+	if file, ok := any(stream).(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		return file
 	}
 	return nil

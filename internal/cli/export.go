@@ -25,9 +25,6 @@ func (p *Process) exportCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		return p.read(ctx, choice, func(run storage.Reader) error {
-			if info := run.Run(); info.State != storage.StateComplete {
-				p.warnf("politely: run %s is %s, so this is not the whole site\n", info.ID, info.State)
-			}
 			switch args[0] {
 			case "pages":
 				return report.WriteRows(p.Stdout, format, report.Pages(ctx, run))

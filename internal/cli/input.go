@@ -37,7 +37,7 @@ func (l sizeLimit) Read(p []byte) (int, error) {
 }
 
 // eachLine calls use for each line of a file, or of standard input for "-",
-// that is neither blank nor a comment. It adds the place to an error from use.
+// that is neither blank nor a comment. It adds the place to a usage error from use.
 func (p *Process) eachLine(path string, use func(line string) error) error {
 	input, name := p.Stdin, "standard input"
 	if path != "-" {
@@ -54,8 +54,10 @@ func (p *Process) eachLine(path string, use func(line string) error) error {
 	number := 1
 	for ; lines.Scan(); number++ {
 		if line := strings.TrimSpace(lines.Text()); line != "" && line[0] != '#' {
-			if err := use(line); err != nil {
+			if err := use(line); errors.As(err, new(usageError)) {
 				return usagef("%s, line %d: %w", name, number, err)
+			} else if err != nil {
+				return err
 			}
 		}
 	}
@@ -73,31 +75,32 @@ func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return bufio.ScanLines(data, atEOF)
 }
 
-// listedURL takes a line of a URL list without its quotes or comment. It
-// refuses a line with more on it, which would otherwise pass for one odd URL.
-func listedURL(line string) (string, error) {
-	if comment := strings.Index(strings.ReplaceAll(line, "\t", " "), " #"); comment >= 0 {
-		line = line[:comment]
-	}
-	line = strings.Trim(line, "\" \t")
-	if strings.ContainsAny(line, "\t\"") || strings.Contains(line, " http://") || strings.Contains(line, " https://") {
-		return "", fmt.Errorf("%.200q has more than one column; give one URL a line", weburl.Redact(line))
-	}
-	return line, nil
+// eachListedURL takes each line without its quotes or comment. It refuses a
+// line with more on it, which would otherwise pass for one odd URL.
+func (p *Process) eachListedURL(path string, use func(typed string) error) error {
+	return p.eachLine(path, func(line string) error {
+		if comment := strings.Index(strings.ReplaceAll(line, "\t", " "), " #"); comment >= 0 {
+			line = line[:comment]
+		}
+		line = strings.TrimSpace(line)
+		if len(line) > 1 && line[0] == '"' && line[len(line)-1] == '"' {
+			line = line[1 : len(line)-1]
+		}
+		switch {
+		case strings.Contains(line, "\t") || strings.HasPrefix(line, `"`) || strings.Contains(line, " http://") || strings.Contains(line, " https://"):
+			return usagef("%.200q has more than one column; give one URL a line", weburl.Redact(line))
+		case !strings.ContainsAny(line, ".:/") && !weburl.IsLocalName(line):
+			return usagef("%.200q looks like a heading; remove it, or write it as a URL", line)
+		default:
+			return use(line)
+		}
+	})
 }
 
 func (p *Process) readStartURLs(path string) (urls []string, err error) {
-	err = p.eachLine(path, func(line string) error {
-		typed, err := listedURL(line)
-		if err != nil {
-			return err
-		}
-		url, _, err := weburl.ParseTyped(typed)
-		if err != nil {
-			return fmt.Errorf("%.200q is %w", weburl.Redact(typed), err)
-		}
-		if host := weburl.Host(url); !strings.ContainsAny(typed, ".:/") && !weburl.IsLocalName(host) {
-			return fmt.Errorf("%.200q looks like a heading; remove it, or write http:// or https:// before a host name", typed)
+	err = p.eachListedURL(path, func(typed string) error {
+		if _, _, err := weburl.ParseTyped(typed); err != nil {
+			return usagef("%.200q is %w", weburl.Redact(typed), err)
 		}
 		urls = append(urls, typed)
 		return nil

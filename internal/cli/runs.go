@@ -14,8 +14,6 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-const textFormat report.Format = "text"
-
 func (p *Process) runsCommand() *cobra.Command {
 	s := newSettings()
 	var format report.Format
@@ -31,7 +29,7 @@ func (p *Process) runsCommand() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
-			case format != textFormat:
+			case format != report.Text:
 				return report.WriteRows(p.Stdout, format, report.Runs(runs))
 			case len(runs) == 0:
 				p.warnf("No runs in %s.\n", s.state)
@@ -41,9 +39,13 @@ func (p *Process) runsCommand() *cobra.Command {
 			}
 		},
 	}
-	addFlag(command.Flags(), "format", choiceValue(&format, textFormat, report.JSONLines, report.CSV), "how to write the list")
+	addFormatFlag(command, &format)
 	s.expose(command.Flags(), "state", "config")
 	return command
+}
+
+func addFormatFlag(command *cobra.Command, format *report.Format) {
+	addFlag(command.Flags(), "format", choiceValue(format, report.Text, report.JSONLines, report.CSV), "how to write the results")
 }
 
 func writeRunTable(out io.Writer, runs []storage.Run) error {
@@ -86,6 +88,9 @@ func (p *Process) read(ctx context.Context, choice *runChoice, use func(storage.
 		return usagef("%w; see 'politely runs'", err)
 	} else if err != nil {
 		return err
+	}
+	if state := run.Run().State; state != storage.StateComplete {
+		p.warnf("politely: run %s is %s, so this is not the whole site\n", id, state)
 	}
 	return errors.Join(use(run), run.Close())
 }

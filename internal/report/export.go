@@ -64,8 +64,8 @@ func Pages(ctx context.Context, run storage.Reader) iter.Seq2[PageRow, error] {
 
 func pageRow(r *storage.Record, survey *storage.Survey) PageRow {
 	row := PageRow{
-		URL: r.URL, Kind: "page", Outcome: r.Outcome.String(), Reason: r.Reason.String(), Detail: Plain(r.Detail),
-		RobotsLine: r.RobotsLine, Status: r.Status, ContentType: Plain(r.ContentType), RedirectTo: r.RedirectTo,
+		URL: r.URL, Kind: "page", Outcome: r.Outcome.String(), Reason: r.Reason.String(), Detail: r.Detail,
+		RobotsLine: r.RobotsLine, Status: r.Status, ContentType: r.ContentType, RedirectTo: r.RedirectTo,
 		InSitemap: r.InSitemap, Inlinks: survey.Inlinks(r.ID), Canonical: r.Canonical, Bytes: int(r.Size),
 		FirstByteMS: milliseconds(r.FirstByte), FetchedAt: timestamp(r.FetchedAt), Truncated: r.Truncated, NotModified: r.NotModified,
 	}
@@ -76,8 +76,8 @@ func pageRow(r *storage.Record, survey *storage.Survey) PageRow {
 		row.Depth = new(int(depth))
 	}
 	if html := r.HTML; html != nil {
-		row.Title, row.Description, row.Heading = Plain(html.Title), Plain(html.Description), Plain(html.Heading)
-		row.Lang, row.Words = Plain(html.Lang), html.Words
+		row.Title, row.Description, row.Heading = html.Title, html.Description, html.Heading
+		row.Lang, row.Words = html.Lang, html.Words
 	}
 	return row
 }
@@ -105,7 +105,7 @@ func Links(ctx context.Context, run storage.Reader) iter.Seq2[LinkRow, error] {
 				return
 			}
 			for _, link := range links {
-				if !yield(LinkRow{record.URL, link.URL, Plain(link.Fragment), link.Kind.String(), Plain(link.Text), link.Nofollow}, nil) {
+				if !yield(LinkRow{record.URL, link.URL, link.Fragment, link.Kind.String(), link.Text, link.Nofollow}, nil) {
 					return
 				}
 			}
@@ -131,7 +131,7 @@ func Hosts(ctx context.Context, run storage.Reader) iter.Seq2[HostRow, error] {
 		for h, err := range run.Hosts(ctx) {
 			row := HostRow{
 				Host: h.Name, Requests: h.Requests, CrawlDelay: h.CrawlDelay.Seconds(), Disallowed: h.Disallowed,
-				Throttled: h.Throttled, PausedMS: milliseconds(h.Paused), SetAside: Plain(h.SetAside),
+				Throttled: h.Throttled, PausedMS: milliseconds(h.Paused), SetAside: h.SetAside,
 			}
 			if h.MinGap != nil {
 				row.MinGapMS = new(milliseconds(*h.MinGap))
@@ -165,7 +165,7 @@ func Runs(runs []storage.Run) iter.Seq2[RunRow, error] {
 			c := r.Counts
 			if !yield(RunRow{
 				r.ID, string(r.State), append([]string{}, r.Site.URLs...), timestamp(r.Started), timestamp(r.Updated),
-				c.Fetched, c.Disallowed, c.Failed, c.Skipped, c.Queued, Plain(r.Note),
+				c.Fetched, c.Disallowed, c.Failed, c.Skipped, c.Queued, r.Note,
 			}, nil) {
 				return
 			}

@@ -17,32 +17,73 @@ import (
 // A Format is a way to write rows.
 type Format string
 
-// The formats that every list can take.
+// The formats that a list can take.
 const (
+	Text      Format = "text"
 	JSONLines Format = "jsonl"
 	CSV       Format = "csv"
 )
 
 const outputBufferSize = 64 << 10
 
-// WriteRows writes structs, whose JSON tags name the fields in both formats.
-func WriteRows[Row any](out io.Writer, format Format, rows iter.Seq2[Row, error]) error {
-	buffered := bufio.NewWriterSize(out, outputBufferSize)
-	encoder := json.NewEncoder(buffered)
-	encoder.SetEscapeHTML(false)
-	write := func(row *Row) error { return encoder.Encode(row) }
-	if format == CSV {
-		write = csvWriter[Row](buffered)
+// A RowWriter writes structs. Their JSON tags name the fields, in CSV too.
+type RowWriter[Row any] struct {
+	out   *bufio.Writer
+	write func(*Row) error
+}
+
+// NewRowWriter calls text for the text format, and writes the lines that it returns through [Plain].
+func NewRowWriter[Row any](out io.Writer, format Format, text func(*Row) []string) *RowWriter[Row] {
+	w := &RowWriter[Row]{out: bufio.NewWriterSize(out, outputBufferSize)}
+	switch format {
+	case CSV:
+		w.write = csvWriter[Row](w.out)
+	case JSONLines:
+		encoder := json.NewEncoder(w.out)
+		encoder.SetEscapeHTML(false)
+		w.write = func(row *Row) error { return encoder.Encode(row) }
+	case Text:
+		w.write = func(row *Row) error { return WriteLines(w.out, text(row)...) }
 	}
+	return w
+}
+
+// Write makes the row's strings [Plain], and writes it.
+func (w *RowWriter[Row]) Write(row Row) error {
+	fields := reflect.ValueOf(&row).Elem()
+	for i := range fields.NumField() {
+		if field := fields.Field(i); field.Kind() == reflect.String {
+			field.SetString(Plain(field.String()))
+		}
+	}
+	return w.write(&row)
+}
+
+// Close flushes the rows, also after an error. It returns err, or else its own.
+func (w *RowWriter[Row]) Close(err error) error { return cmp.Or(err, w.out.Flush()) }
+
+// WriteRows writes all rows in a format other than text.
+func WriteRows[Row any](out io.Writer, format Format, rows iter.Seq2[Row, error]) error {
+	w := NewRowWriter[Row](out, format, nil)
 	for row, err := range rows {
 		if err == nil {
-			err = write(&row)
+			err = w.Write(row)
 		}
 		if err != nil {
-			return cmp.Or(err, buffered.Flush())
+			return w.Close(err)
 		}
 	}
-	return buffered.Flush()
+	return w.Close(nil)
+}
+
+// WriteLines writes each line through [Plain].
+func WriteLines(out io.Writer, lines ...string) error {
+	for _, line := range lines {
+		if _, err := io.WriteString(out, Plain(line)+"\n"); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // csvWriter writes the header at once. An error in that shows when out is flushed.

@@ -8,6 +8,9 @@ import (
 // Plain makes crawled text safe to show: control characters, which a terminal
 // would obey, and the marks that reverse the direction of text become U+FFFD.
 func Plain(text string) string {
+	if isPrintableASCII(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\t' || r == '\n' || r == '\r':
@@ -26,4 +29,13 @@ func defuse(text string) string {
 		return "'" + text
 	}
 	return text
+}
+
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }

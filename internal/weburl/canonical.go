@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/net/publicsuffix"
 )
 
 // ErrNotHTTP reports a valid URL with a scheme other than http or https.
@@ -96,4 +97,29 @@ func Redact(typed string) string {
 		return "***" + typed[at:]
 	}
 	return typed
+}
+
+// AsBrowser is like [Resolve], but leaves the few characters bare that browsers
+// do and we cannot. It is for URLs that are judged and not requested.
+func AsBrowser(base, ref string) (string, error) {
+	u, err := whatwg.ParseRef(base, ref)
+	if err != nil || u.Scheme() != "http" && u.Scheme() != "https" {
+		return canonical(u, err)
+	}
+	u.SetUsername("")
+	u.SetPassword("")
+	return u.Href(true), nil
+}
+
+// StartsWithHost reports whether text with no scheme begins with what can only
+// be a host: an address, a name with a port, or a name in a real top-level domain.
+func StartsWithHost(text string) bool {
+	first, _, _ := strings.Cut(text, "/")
+	u, err := parser.Parse("x-any://" + first)
+	if err != nil || strings.ContainsAny(first, "?#") {
+		return false
+	}
+	host := strings.ToLower(u.Hostname())
+	suffix, isICANN := publicsuffix.PublicSuffix(host)
+	return u.Port() != "" || IsAddress(host) || IsLocalName(host) || suffix != host && (isICANN || strings.Contains(suffix, "."))
 }

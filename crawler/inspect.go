@@ -1,0 +1,70 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/storage"
+)
+
+// Robots fetches the robots.txt of the first start URL's origin, and nothing
+// else. An unreachable file is a result and not an error. Nothing is stored.
+func (c *Crawler) Robots(ctx context.Context) (file storage.RobotsFile, err error) {
+	err = c.inspect(ctx, frontier.ReadRobots, func(run storage.Reader) (err error) {
+		file, err = run.RobotsFile(ctx, weburl.Origin(c.site.URLs[0]))
+		return err
+	})
+	return file, err
+}
+
+// Sitemaps fetches the start URLs' sitemaps, following indexes, and calls found
+// for each file, fetched or not, with its entries. A start URL that is not a
+// home page is taken for a sitemap. No page is requested and nothing is stored.
+func (c *Crawler) Sitemaps(ctx context.Context, found func(sitemap storage.Record, entries []storage.Link) error) error {
+	return c.inspect(ctx, frontier.ReadSitemaps, func(run storage.Reader) error {
+		for record, err := range run.Records(ctx) {
+			if err != nil {
+				return err
+			}
+			if record.Reason == storage.ReasonRobotsUnreachable || record.Reason == storage.ReasonHostSetAside || record.Role == storage.RoleSitemap {
+				entries, err := run.Links(ctx, record.ID)
+				if err == nil {
+					err = found(record, entries)
+				}
+				if err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// inspect makes a run with a lesser goal, in a store of its own.
+func (c *Crawler) inspect(ctx context.Context, goal frontier.Goal, read func(storage.Reader) error) error {
+	return withScratchStore(func(store storage.Store) (err error) {
+		run, err := store.Begin(ctx, c.site, false)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, run.Close()) }()
+		policy := c.config.policy()
+		policy.Goal = goal
+		if err := c.crawl(ctx, frontier.New(run, policy)); err != nil {
+			return err
+		}
+		return read(run)
+	})
+}
+
+func withScratchStore(use func(storage.Store) error) error {
+	folder, err := os.MkdirTemp("", "politely-")
+	if err != nil {
+		return fmt.Errorf("temporary state folder: %w", err)
+	}
+	return errors.Join(use(storage.NewFolder(folder)), os.RemoveAll(folder))
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/internal/workbench"
+	"github.com/politely/politely/robots"
+)
+
+func (p *Process) robotsAgentsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "agents SOURCE",
+		Short:   "Show what well-known crawlers may do",
+		Long:    "Show what search, image, ad, archive and AI crawlers may do on a site.\n\n" + sourceHelp,
+		Example: "  politely robots agents https://example.com",
+		Args:    needArgs(1, 1),
+	}
+	var format report.Format
+	addFormatFlag(command, &format)
+	s := liveSettings(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if err := s.complete(p.Getenv); err != nil {
+			return err
+		}
+		source, err := p.readRobots(command.Context(), s, args[0])
+		if err != nil {
+			return err
+		}
+		if err := source.unreachable(); err != nil {
+			return err
+		}
+		return p.writeAgents(source.as(robots.Google), format)
+	}
+	return command
+}
+
+func (p *Process) writeAgents(file *robots.File, format report.Format) (err error) {
+	const columns = "%-22s %-17s %-12s %-7s %s"
+	signalsTo := p.Stderr // they are no rows
+	if format == report.Text {
+		signalsTo, err = p.Stdout, report.WriteLines(p.Stdout, fmt.Sprintf(columns, "AGENT", "OPERATOR", "CLASS", "ACCESS", "GROUP"))
+	}
+	rows := report.NewRowWriter(p.Stdout, format, func(a *workbench.Access) []string {
+		group := "none"
+		if a.Line > 0 {
+			group = fmt.Sprintf("%.40s, line %d", a.Group, a.Line)
+		}
+		return []string{fmt.Sprintf(columns, a.Agent, a.Operator, a.Class, a.Access, group)}
+	})
+	for _, access := range workbench.Agents(file) {
+		err = cmp.Or(err, rows.Write(access))
+	}
+	return cmp.Or(rows.Close(err), writeSignals(signalsTo, file.Signals()))
+}
+
+func writeSignals(out io.Writer, signals []robots.Signal) error {
+	if len(signals) == 0 {
+		return nil
+	}
+	lines := []string{"", "The site also states how its content may be used:"}
+	for _, signal := range signals {
+		lines = append(lines, fmt.Sprintf("  line %d: %s", signal.Line, strings.TrimSpace(signal.Text)))
+	}
+	return report.WriteLines(out, lines...)
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/internal/workbench"
+)
+
+func (p *Process) robotsTestCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "test SOURCE [URL...]",
+		Short: "Tell whether URLs are allowed, and by which line",
+		Long: "Tell whether URLs or paths are allowed, and by which line. Without any, they are\nread from standard input, one a line. Exits with 1 if one is blocked.\n\n" +
+			sourceHelp,
+		Example: `  politely robots test robots.txt /admin/ '/search?q=tea'
+  politely robots test https://example.com/some/page
+  politely robots test https://example.com --agent GPTBot < urls.txt`,
+		Args: needArgs(1, -1),
+	}
+	var format report.Format
+	view := chooseViewpoint(command)
+	addFormatFlag(command, &format)
+	s := liveSettings(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if err := s.complete(p.Getenv); err != nil {
+			return err
+		}
+		source, err := p.readRobots(command.Context(), s, args[0])
+		if err != nil {
+			return err
+		}
+		tester, unreachable, blocked := view.tester(source), source.unreachable(), false
+		rows := report.NewRowWriter(p.Stdout, format, view.verdictText())
+		err = p.eachTestURL(source, args[1:], func(url string) error {
+			verdict := tester.Explain(url)
+			if unreachable != nil {
+				verdict = workbench.Verdict{URL: url, Note: "robots.txt unreachable"}
+			}
+			blocked = blocked || !verdict.Allowed
+			return rows.Write(verdict)
+		})
+		return cmp.Or(rows.Close(err), unreachable, foundIf(blocked))
+	}
+	return command
+}
+
+func foundIf(found bool) error {
+	if found {
+		return errFound
+	}
+	return nil
+}
+
+// eachTestURL takes the arguments, or else standard input, or else the URL of a live source itself.
+func (p *Process) eachTestURL(source *robotsSource, args []string, use func(url string) error) error {
+	encoder, count := workbench.NewEncoder(source.origin()), 0
+	encode := func(typed string) error {
+		count++
+		url, err := encoder.Encode(typed)
+		if err != nil {
+			return usageError{err}
+		}
+		return use(url)
+	}
+	for _, typed := range args {
+		if err := encode(typed); err != nil {
+			return err
+		}
+	}
+	if count == 0 && source.name != "-" && (terminalOf(p.Stdin) == nil || source.url == "") {
+		if terminalOf(p.Stdin) != nil {
+			p.note("Type URLs or paths, one a line, and end with Ctrl-D.")
+		}
+		if err := p.eachListedURL("-", encode); err != nil {
+			return err
+		}
+	}
+	switch {
+	case count > 0:
+		return nil
+	case source.url != "":
+		return encode(source.url)
+	default:
+		return usagef("no URLs to test: give them as arguments or on standard input")
+	}
+}
+
+// verdictText names the group whenever it differs from the one before.
+func (v *viewpoint) verdictText() func(*workbench.Verdict) []string {
+	group := -1
+	return func(verdict *workbench.Verdict) (lines []string) {
+		switch {
+		case verdict.GroupLine == group || !verdict.Allowed && verdict.Line == 0:
+		case verdict.GroupLine == 0:
+			lines = append(lines, "No group applies to "+v.agent+".")
+		default:
+			lines = append(lines, fmt.Sprintf("%s obeys the group on line %d: %s", v.agent, verdict.GroupLine, verdict.Group))
+		}
+		group = verdict.GroupLine
+		lines = append(lines, ruling(verdict.Allowed, verdict.URL, verdict.Line, verdict.Rule))
+		if verdict.Note != "" {
+			lines = append(lines, "         note: "+verdict.Note)
+		}
+		return lines
+	}
+}
+
+func ruling(allowed bool, url string, line int, rule string) string {
+	word := "blocked"
+	if allowed {
+		word = "allowed"
+	}
+	if line == 0 {
+		return word + "  " + url + "  (no rule)"
+	}
+	return fmt.Sprintf("%s  %s  (line %d: %s)", word, url, line, rule)
+}

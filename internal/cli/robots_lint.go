@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/robots"
+)
+
+type lintRow struct {
+	Line     int             `json:"line"`
+	Code     string          `json:"code"`
+	Severity robots.Severity `json:"severity"`
+	Message  string          `json:"message"`
+	Fix      string          `json:"fix"`
+	Text     string          `json:"text"`
+}
+
+func (p *Process) robotsLintCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "lint SOURCE",
+		Short:   "Find lines that do not do what they seem to",
+		Long:    "Find lines that do not do what they seem to. A sound file gives no output.\nExits with 1 if there is an error.\n\n" + sourceHelp,
+		Example: "  politely robots lint public/robots.txt\n  politely robots lint https://example.com",
+		Args:    needArgs(1, 1),
+	}
+	var format report.Format
+	addFormatFlag(command, &format)
+	s := liveSettings(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if err := s.complete(p.Getenv); err != nil {
+			return err
+		}
+		source, err := p.readRobots(command.Context(), s, args[0])
+		if err != nil {
+			return err
+		}
+		rows := report.NewRowWriter(p.Stdout, format, func(row *lintRow) []string { return row.text(source.name) })
+		failed := false
+		for _, problem := range source.lint() {
+			failed = failed || problem.Severity == robots.Error
+			err = cmp.Or(err, rows.Write(lintRow{problem.Line, problem.Code, problem.Severity, problem.Message, problem.Fix, problem.Text}))
+		}
+		return cmp.Or(rows.Close(err), foundIf(failed))
+	}
+	return command
+}
+
+func (r *lintRow) text(file string) []string {
+	if r.Line == 0 {
+		return []string{fmt.Sprintf("%s: %s: %s [%s]", file, r.Severity, r.Message, r.Code), "    fix: " + r.Fix}
+	}
+	return []string{fmt.Sprintf("%s:%d: %s: %s [%s]", file, r.Line, r.Severity, r.Message, r.Code), fmt.Sprintf("    | %.200s", r.Text), "    fix: " + r.Fix}
+}

@@ -1,0 +1,35 @@
+package workbench
+
+import (
+	"fmt"
+
+	"github.com/politely/politely/robots"
+	"github.com/politely/politely/storage"
+)
+
+const maxGoogleRedirects = 5
+
+// Meaning says what a site's answer to a request for robots.txt means to crawlers.
+func Meaning(file *storage.RobotsFile) string {
+	subject := file.Origin + "/robots.txt"
+	if file.Redirects > 0 {
+		subject += " redirects to " + file.URL + ", which"
+	}
+	const unauthorized, forbidden = 401, 403
+	switch access := robots.AccessFor(file.Status); {
+	case access == robots.Unreachable:
+		return fmt.Sprintf("%s/robots.txt is unreachable (%s): crawlers must take the whole site as closed until it answers", file.Origin, file.Problem)
+	case access == robots.Open && (file.Status == unauthorized || file.Status == forbidden):
+		return fmt.Sprintf("%s answers %d: that does not close the site; crawlers take it as having no rules, and may fetch everything", subject, file.Status)
+	case access == robots.Open:
+		return fmt.Sprintf("%s answers %d: there are no rules, so crawlers may fetch everything", subject, file.Status)
+	case GoogleGivesUp(file):
+		return fmt.Sprintf("%s answers %d after %d redirects: Google gives up after %d, and takes the site as having no rules",
+			subject, file.Status, file.Redirects, maxGoogleRedirects)
+	default:
+		return fmt.Sprintf("%s answers %d: its rules apply", subject, file.Status)
+	}
+}
+
+// GoogleGivesUp reports that the file lies behind more redirects than Google follows.
+func GoogleGivesUp(file *storage.RobotsFile) bool { return file.Redirects > maxGoogleRedirects }
