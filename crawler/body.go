@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/storage"
 )
 
 // Sizes after decompression. A longer body is cut and flagged as truncated.
@@ -34,7 +35,8 @@ var (
 func (x *exchange) consume(response *http.Response) error {
 	page, purpose := &x.answer.Page, x.permit.Purpose
 	if !page.OK() || purpose == frontier.ForStatus || purpose == frontier.ForPage && !page.MayBeHTML() {
-		if response.ContentLength <= maxDrainSize && (response.ContentLength > 0 || !page.OK()) {
+		// A server's call for a pause must reach the frontier at once.
+		if page.Outcome != storage.Failed && response.ContentLength <= maxDrainSize && (response.ContentLength > 0 || !page.OK()) {
 			_, _ = io.CopyN(io.Discard, response.Body, maxDrainSize+1) // the status stands whatever happens
 		}
 		return nil

@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,18 +11,19 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-// A StartError reports that no start page could be fetched, with the cause for the first of them.
-type StartError struct {
+// A SiteError reports that no start page could be fetched, with the cause for
+// the first of them, or that the site stopped answering part-way.
+type SiteError struct {
 	URL    string
 	Cause  string
 	Advice string // what can be done about it; may span lines
 }
 
-func (e *StartError) Error() string { return "could not crawl " + e.URL + ": " + e.Cause }
+func (e *SiteError) Error() string { return "could not crawl " + e.URL + ": " + e.Cause }
 
 // conclude gives the run its final state. stopped is the context's error, if that ended the crawl.
 func (c *Crawler) conclude(ctx context.Context, run storage.Writer, stopped error, cutByMaxPages bool) (Summary, error) {
-	setAside, lostEveryHost, err := surveyHosts(ctx, run)
+	setAside, lost, err := surveyHosts(ctx, run)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -31,12 +33,12 @@ func (c *Crawler) conclude(ctx context.Context, run storage.Writer, stopped erro
 		switch {
 		case err != nil:
 			return Summary{}, err
+		case lost != nil:
+			ending.Note, stopped = lost.Error(), lost
 		case failure != nil:
 			ending.State, ending.Note, stopped = storage.StateFailed, failure.Error(), failure
 		case cutByMaxPages:
 			ending.State, ending.Note = storage.StatePartial, "stopped at max-pages"
-		case lostEveryHost:
-			ending.State, ending.Note = storage.StatePartial, "the site stopped letting us in"
 		default:
 			ending.State = storage.StateComplete
 		}
@@ -47,29 +49,38 @@ func (c *Crawler) conclude(ctx context.Context, run storage.Writer, stopped erro
 	return Summary{Run: run.Run(), SetAside: setAside}, stopped
 }
 
-// surveyHosts also reports whether every host that served pages was given up
-// with URLs left. One lost host among many does not make a run partial, or a
-// large crawl would never be complete.
-func surveyHosts(ctx context.Context, run storage.Reader) (setAside []storage.Host, lostEveryHost bool, err error) {
-	served, lost := 0, 0
+// surveyHosts also reports if the origins that served most of the run's pages
+// were given up with pages left. Such a run is kept to be resumed. One lost host
+// among many does not count, or a large crawl would never be complete.
+func surveyHosts(ctx context.Context, run storage.Reader) (setAside []storage.Host, lost *SiteError, err error) {
+	lostPages := 0
 	for host, err := range run.Hosts(ctx) {
 		if err != nil {
-			return nil, false, err
+			return nil, nil, err
 		}
 		if host.SetAside != "" {
 			setAside = append(setAside, host)
 		}
-		if host.Pages > 0 {
-			served++
-			lost += min(host.Abandoned, 1)
+		for _, origin := range host.Origins {
+			if origin.Abandoned > 0 && origin.Pages > 0 {
+				lostPages += origin.Pages
+				file, _ := run.RobotsFile(ctx, origin.Name) // without it, only the detail is missing
+				lost = &SiteError{
+					URL: "the rest of " + origin.Name, Cause: cmp.Or(host.SetAside, "robots.txt unreachable: "+file.Problem),
+					Advice: "Nothing is lost. When the site answers again, the same command goes on from here.",
+				}
+			}
 		}
 	}
-	return setAside, lost > 0 && lost == served, nil
+	if 2*lostPages <= run.Run().Counts.PagesOK {
+		lost = nil
+	}
+	return setAside, lost, nil
 }
 
 // startFailure returns nil if the crawl got under way. A start page that is
 // missing or closed is no failure if a sitemap led to other pages.
-func (c *Crawler) startFailure(ctx context.Context, run storage.Writer) (failure *StartError, err error) {
+func (c *Crawler) startFailure(ctx context.Context, run storage.Writer) (failure *SiteError, err error) {
 	for _, url := range c.site.URLs {
 		end, loops, err := followRedirects(ctx, run, url)
 		if err != nil {
@@ -98,29 +109,29 @@ func followRedirects(ctx context.Context, run storage.Reader, url string) (end s
 	return end, true, nil
 }
 
-func (c *Crawler) explainStart(ctx context.Context, run storage.Writer, end *storage.Record, loops bool) *StartError {
+func (c *Crawler) explainStart(ctx context.Context, run storage.Writer, end *storage.Record, loops bool) *SiteError {
 	robotsURL := weburl.Origin(end.URL) + "/robots.txt"
 	switch {
 	case loops:
-		return &StartError{Cause: "its redirects form a loop", Advice: "Mend the redirects, or start from another page."}
+		return &SiteError{Cause: "its redirects form a loop", Advice: "Mend the redirects, or start from another page."}
 	case !end.InScope():
-		return &StartError{Cause: "that is outside the site", Advice: "To crawl that site, start from " + end.URL}
+		return &SiteError{Cause: "that is outside the site", Advice: "To crawl that site, start from " + end.URL}
 	case end.Outcome == storage.Disallowed:
 		file, _ := run.RobotsFile(ctx, weburl.Origin(end.URL)) // without it, only the quotation is missing
 		agent := robots.AgentName(c.config.UserAgent)
-		return &StartError{
+		return &SiteError{
 			Cause:  fmt.Sprintf("the page is closed to %s by line %d of %s: %.200q", agent, end.RobotsLine, robotsURL, robots.Parse(file.Text).Line(end.RobotsLine)),
 			Advice: "If the site is yours, let this crawler in with these two lines in robots.txt:\n\n    User-agent: " + agent + "\n    Allow: /",
 		}
 	case end.Reason == storage.ReasonRobotsUnreachable:
-		return &StartError{
+		return &SiteError{
 			Cause: end.Cause(),
 			Advice: "Nothing is fetched while a site's rules are unknown. Check the address, with its\nhttp:// or https://. If the site is yours, make " +
 				robotsURL + "\nanswer 200, or 404 if there are no rules.",
 		}
 	case end.Reason == storage.ReasonHostSetAside:
-		return &StartError{Cause: end.Cause(), Advice: "Try again later, or allow a longer wait with max-wait."}
+		return &SiteError{Cause: end.Cause(), Advice: "Try again later, or allow a longer wait with max-wait."}
 	default:
-		return &StartError{Cause: "the page gave " + end.Cause(), Advice: "Check the address. If the site needs a login, send it in a header."}
+		return &SiteError{Cause: "the page gave " + end.Cause(), Advice: "Check the address. If the site needs a login, send it in a header."}
 	}
 }

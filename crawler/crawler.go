@@ -53,8 +53,8 @@ type Summary struct {
 // it ends. No goroutine outlives it.
 //
 // If ctx is cancelled, Run saves its work and returns the context's error; the
-// next Run goes on from there. If no start page could be fetched, it returns a
-// [*StartError]. With both it still returns a summary. Any other error is the store's.
+// next Run goes on from there. If the site could not be crawled, it returns a
+// [*SiteError]. With both it still returns a summary. Any other error is the store's.
 func (c *Crawler) Run(ctx context.Context) (summary Summary, err error) {
 	if c.config.Store != nil {
 		return c.runIn(ctx, c.config.Store)

@@ -14,7 +14,7 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-// A long base URL and many short links could otherwise multiply a page's size a thousandfold.
+// Each link counts with its base URL, which could otherwise multiply a page's cost a thousandfold.
 const maxLinkBytes = 32 << 20
 
 // An extractor's buffers and resolve cache are worth keeping warm, and only as
@@ -26,7 +26,9 @@ type extractor struct {
 	resolver weburl.Resolver
 	url      []byte
 	strings  strings.Builder // backs the strings of a page's links, to save an allocation for each
-	kept     int
+
+	baseLength int
+	spent      int // of maxLinkBytes
 }
 
 // extract takes the links and facts of a page that has been received.
@@ -37,7 +39,7 @@ func (x *exchange) extract(header http.Header) {
 	}
 	e, _ := extractorPool.Get().(*extractor)
 	defer extractorPool.Put(e)
-	e.kept = 0
+	e.spent, e.baseLength = 0, len(x.permit.URL)
 	e.resolver.SetBase(x.permit.URL)
 
 	var refs []pagefacts.Ref
@@ -50,8 +52,9 @@ func (x *exchange) extract(header http.Header) {
 	page.HTML, page.Truncated = new(document.Facts), page.Truncated || document.Truncated
 	page.Directives = append(page.Directives, document.Directives...)
 	links := e.appendLinks(make([]storage.Link, 0, len(refs)+len(document.Refs)), refs, page)
-	if base, ok := e.resolver.Append(nil, document.Base); ok {
+	if base, ok := e.resolver.Append(nil, document.Base); ok && len(base) <= frontier.MaxURLLength {
 		e.resolver.SetBase(string(base))
+		e.baseLength = len(base)
 	}
 	x.answer.Links = e.appendLinks(links, document.Refs, page)
 }
@@ -66,7 +69,7 @@ func toUTF8(body []byte, contentType string) []byte {
 func (e *extractor) appendLinks(links []storage.Link, refs []pagefacts.Ref, page *storage.Page) []storage.Link {
 	for i := range refs {
 		ref := &refs[i]
-		if e.kept > maxLinkBytes {
+		if e.spent += e.baseLength + len(ref.Href) + len(ref.Text); e.spent > maxLinkBytes {
 			page.Truncated = true
 			break
 		}
@@ -99,6 +102,5 @@ func (e *extractor) keep(text []byte) string {
 	}
 	start := e.strings.Len()
 	e.strings.Write(text)
-	e.kept += len(text)
 	return e.strings.String()[start:]
 }

@@ -89,8 +89,9 @@ func TestThrottlingPausesTheWholeHost(t *testing.T) {
 func TestALongRetryAfterSetsTheHostAsideEvenForAFreshRun(t *testing.T) {
 	trial := newTrial(t)
 	site := trial.Site().Page("/", "/a", "/b").Handle("/a", testsite.Status(429, "Retry-After", "86400")).Forbid("/b")
-	r := trial.crawl(site.URL)
-	assert.Equal(t, storage.StatePartial, r.State)
+	r := trial.attempt(t.Context(), site.URL)
+	require.ErrorAs(t, r.err, new(*crawler.SiteError))
+	assert.Equal(t, storage.StateInterrupted, r.State)
 	assert.Equal(t, map[string]string{"/": "200", "/a": "throttled", "/b": "host set aside"}, r.outcomes(site))
 
 	before := len(site.Requests())
@@ -166,4 +167,29 @@ func TestACancelledCrawlResumesUnderTheEditedRules(t *testing.T) {
 	resumed := trial.crawl(site.URL)
 	assert.Equal(t, stopped.ID, resumed.ID)
 	assert.Equal(t, []string{"/robots.txt", "/", "/sitemap.xml", "/a", "/b", "/robots.txt", "/b"}, site.Targets())
+}
+
+func TestASiteThatIsLostPartWayIsResumedLater(t *testing.T) {
+	trial := newTrial(t)
+	trial.config.MaxWait = 500 * time.Millisecond
+	site := trial.Site().Page("/", "/a", "/b").Handle("/a", testsite.Status(503, "Retry-After", "1"), testsite.Links())
+	lost := trial.attempt(t.Context(), site.URL)
+	require.ErrorContains(t, lost.err, "could not crawl the rest of "+site.URL)
+
+	trial.config.MaxWait = time.Minute
+	resumed := trial.crawl(site.URL)
+	assert.Equal(t, lost.ID, resumed.ID)
+	assert.Equal(t, map[string]string{"/": "200", "/a": "200", "/b": "404"}, resumed.outcomes(site))
+	assert.Len(t, site.Requests("/"), 1)
+}
+
+func TestAPauseDoesNotWaitForItsBody(t *testing.T) {
+	trial := newTrial(t)
+	trial.config.Timeout = time.Hour
+	site := trial.Site().Handle("/", func(w http.ResponseWriter, r *http.Request) {
+		testsite.Status(429, "Retry-After", "86400", "Content-Length", "10")(w, r)
+		assert.NoError(t, http.NewResponseController(w).Flush())
+		<-r.Context().Done()
+	})
+	assert.Len(t, trial.attempt(t.Context(), site.URL).SetAside, 1)
 }

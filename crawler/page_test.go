@@ -54,19 +54,24 @@ func TestTextIsDecodedOnce(t *testing.T) {
 
 func TestRedirects(t *testing.T) {
 	trial := newTrial(t)
-	site := trial.Site().Page("/", "/d/relative", "/space", "/missing", "/malformed", "/bounce")
+	site := trial.Site().Page("/", "/d/relative", "/space", "/missing", "/malformed", "/bounce", "/in", "/loop")
 	site.Handle("/d/relative", testsite.Status(307, "Location", "x")).Handle("/space", testsite.Redirect("/a b"))
 	site.Handle("/missing", testsite.Status(302)).Handle("/malformed", testsite.Redirect("http://[%"))
-	site.Handle("/bounce", func(w http.ResponseWriter, r *http.Request) {
-		if _, err := r.Cookie("seen"); err != nil {
-			testsite.Status(302, "Location", "/bounce", "Set-Cookie", "seen=1")(w, r)
-		} else {
-			testsite.Links()(w, r)
+	unlessCookie := func(name string, redirect http.HandlerFunc) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			if _, err := r.Cookie(name); err != nil {
+				redirect(w, r)
+			} else {
+				testsite.Links()(w, r)
+			}
 		}
-	})
+	}
+	site.Handle("/bounce", unlessCookie("seen", testsite.Status(302, "Location", "/bounce", "Set-Cookie", "seen=1")))
+	site.Handle("/in", unlessCookie("sso", testsite.Status(302, "Location", "/sso"))).Handle("/sso", testsite.Status(302, "Location", "/in", "Set-Cookie", "sso=1"))
+	site.Handle("/loop", testsite.Status(302, "Location", "/loop", "Set-Cookie", "n=1"))
 	assert.Equal(t, map[string]string{
 		"/": "200", "/d/relative": "307", "/d/x": "404", "/space": "301", "/a%20b": "404",
-		"/missing": "bad redirect", "/malformed": "bad redirect", "/bounce": "200",
+		"/missing": "bad redirect", "/malformed": "bad redirect", "/bounce": "200", "/in": "200", "/sso": "302", "/loop": "302",
 	}, trial.crawl(site.URL).outcomes(site))
 }
 

@@ -65,14 +65,14 @@ func TestRulesBelongToAnOriginAndPaceToAHost(t *testing.T) {
 	r := trial.crawl(first.URL, second.URL)
 	assert.Equal(t, map[string]string{"/": "200", "/a": blocked, "/b": "404"}, r.outcomes(first))
 	assert.Equal(t, map[string]string{"/": "200", "/a": "404", "/b": blocked}, r.outcomes(second))
-	assert.Equal(t, 30*time.Millisecond, r.hosts[first.Host].CrawlDelay)
+	assert.Equal(t, 30*time.Millisecond, r.hosts[first.Host].Gap)
 }
 
 func TestAClosedSiteTellsItsOwnerWhatToAdd(t *testing.T) {
 	trial := newTrial(t)
 	site := trial.Site().Robots(closed, "/")
 	r := trial.attempt(t.Context(), site.URL+"?q=a")
-	var failure *crawler.StartError
+	var failure *crawler.SiteError
 	require.ErrorAs(t, r.err, &failure)
 	assert.Contains(t, failure.Cause, `line 2 of `+site.URL+`/robots.txt: "Disallow: /"`)
 	assert.Equal(t, storage.StateFailed, r.State)

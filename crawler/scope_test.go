@@ -63,7 +63,7 @@ func TestAStartThatLeadsNowhereSaysWhy(t *testing.T) {
 		secure.URL:            "robots.txt unreachable: bad TLS certificate",
 	} {
 		r := trial.attempt(t.Context(), url)
-		require.ErrorAs(t, r.err, new(*crawler.StartError))
+		require.ErrorAs(t, r.err, new(*crawler.SiteError))
 		assert.ErrorContains(t, r.err, cause)
 	}
 	assert.Empty(t, unrelated.Requests())
@@ -154,4 +154,15 @@ func TestMaxPages(t *testing.T) {
 
 	trial.config.MaxPages = 60
 	assert.Equal(t, storage.StateComplete, trial.crawl(site.URL).State, "a limit that cuts nothing")
+}
+
+func TestADeadTwinDoesNotSpoilTheRun(t *testing.T) {
+	trial := newTrial(t)
+	trial.config.RootCAs = nil
+	untrusted := trial.SecureSite()
+	site := trial.Site().Page("/", "https://example.com/a")
+	trial.routes = map[string]string{"example.com:80": address(site), "example.com:443": address(untrusted)}
+	r := trial.crawl("http://example.com")
+	assert.Equal(t, storage.StateComplete, r.State)
+	assert.Equal(t, storage.ReasonRobotsUnreachable, r.pages["https://example.com/a"].Reason)
 }

@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"strings"
 	"time"
 
 	"github.com/politely/politely/storage"
@@ -42,6 +43,9 @@ func (f *Frontier) finish(permit *Permit, answer *Answer, read reading, now time
 	} else {
 		f.countFailure(h, answer)
 		f.settle(h, j, &storage.Result{Page: answer.Page, Links: answer.Links, Offers: read.offers}, now)
+		if j.Role == storage.RolePage && f.redirects.bounces(j.URL, answer) && read.offers[0].Role == storage.RolePage {
+			f.unsaved.batch.Seeds = append(f.unsaved.batch.Seeds, againSeed(answer.Page.RedirectTo, read.offers[0].Want))
+		}
 	}
 	f.touch(h)
 	f.reschedule(now)
@@ -56,9 +60,6 @@ func (j *job) tryAgain(permit *Permit, answer *Answer) (wait time.Duration, agai
 	switch {
 	case permit.Method == methodHead && answer.Page.Status >= firstErrorStatus && !answer.throttled():
 		j.useGET = true // many servers get HEAD wrong
-		return 0, true
-	case answer.Page.RedirectTo == j.URL && answer.SetCookie && !j.bounced:
-		j.bounced = true
 		return 0, true
 	case answer.mayPass() && j.failures < maxRetries:
 		j.useGET = j.useGET || !answer.throttled()
@@ -85,7 +86,7 @@ func (f *Frontier) settle(h *host, j *job, result *storage.Result, now time.Time
 	if j.Role == storage.RolePage && f.config.Goal != ReadRobots {
 		f.seedSitemaps(j.origin, result)
 		if page.OK() {
-			h.record.Pages++
+			h.recordOf(j.origin).Pages++
 		}
 	}
 	offered := storage.NoDepth
@@ -97,8 +98,17 @@ func (f *Frontier) settle(h *host, j *job, result *storage.Result, now time.Time
 	h.taken[j.ID], h.horizon = offered, min(h.horizon, offered)
 	f.unsaved.batch.Results = append(f.unsaved.batch.Results, *result)
 	f.markDirty(h, now)
+	f.logFault(j, page)
+}
 
-	if page.Outcome == storage.Failed {
+func (f *Frontier) logFault(j *job, page *storage.Page) {
+	switch {
+	case page.Outcome == storage.Failed:
 		f.config.Log.Warn("failed", "url", j.URL, "cause", page.Cause())
+	case j.Role != storage.RoleSitemap || f.config.Goal != CrawlSite:
+	case page.Sitemap != nil && page.Sitemap.Problem != "":
+		f.config.Log.Warn("broken sitemap", "url", j.URL, "cause", page.Sitemap.Problem, "urls_read", page.Sitemap.Entries)
+	case page.Status/100 == 4 && !strings.HasSuffix(j.URL, defaultSitemap): // many sites have none
+		f.config.Log.Warn("missing sitemap", "url", j.URL, "cause", page.Cause())
 	}
 }

@@ -48,6 +48,7 @@ type Frontier struct {
 	hosts     map[string]*host
 	due       dueHosts
 	touched   []*host // whose place in due must be worked out again
+	redirects recentRedirects
 	ceiling   *rate.Limiter
 	inFlight  int
 	turns     uint64 // permits issued
@@ -67,7 +68,7 @@ func New(store storage.Writer, config Config) *Frontier {
 	f := &Frontier{
 		config: config, store: store, run: run, scope: newScope(run.Site, config), started: time.Now(),
 		kick: make(chan struct{}, 1), hosts: map[string]*host{}, ceiling: rate.NewLimiter(rate.Inf, 1),
-		hostsOnDisk: true, counts: run.Counts, pagesRequested: run.Counts.PagesRequested,
+		redirects: recentRedirects{}, hostsOnDisk: true, counts: run.Counts, pagesRequested: run.Counts.PagesRequested,
 	}
 	if config.MaxRate > 0 {
 		f.ceiling = rate.NewLimiter(rate.Limit(config.MaxRate), 1)

@@ -195,12 +195,64 @@ func TestAfterACrashTheFirstRequestWaitsAWholeGap(t *testing.T) {
 	simulate(t, func(s *simulation) {
 		crashed, err := s.store.Begin(s.Context(), s.site, false)
 		require.NoError(s, err)
-		_, err = crashed.Commit(s.Context(), &storage.Batch{Hosts: []storage.Host{{Name: "a", Start: 1, CrawlDelay: 30 * second}}})
+		_, err = crashed.Commit(s.Context(), &storage.Batch{Hosts: []storage.Host{{Name: "a", Start: 1, Gap: 30 * second}}})
 		require.NoError(s, err)
 		require.NoError(s, crashed.Close())
 		s.crawl(0)
 		assert.Equal(s, []time.Duration{30 * second}, s.times(aRobots))
 		assert.Equal(s, []time.Duration{second}, s.times(b+"robots.txt"))
+	}, a, b)
+}
+
+func TestACrashOfAnotherSiteOnTheHostCountsToo(t *testing.T) {
+	simulate(t, func(s *simulation) {
+		crashed, err := s.store.Begin(s.Context(), storage.Site{URLs: []string{a + "other/"}}, false)
+		require.NoError(s, err)
+		_, err = crashed.Commit(s.Context(), &storage.Batch{Hosts: []storage.Host{{Name: "a", Start: 1, Gap: 30 * second}}})
+		require.NoError(s, err)
+		require.NoError(s, crashed.Close())
+		s.crawl(0)
+		assert.Equal(s, []time.Duration{30 * second}, s.times(aRobots))
+	}, a)
+}
+
+func TestOneOriginDoesNotLiftTheCachedDelayOfAnother(t *testing.T) {
+	simulate(t, func(s *simulation) {
+		s.serve("http://a:81/robots.txt", rules("Crawl-delay: 20"))
+		s.crawl(0)
+		time.Sleep(time.Hour)
+		s.crawl(0)
+		assert.Equal(s, 20*second, *s.hosts["a"].MinGap)
+	}, a, "http://a:81/")
+}
+
+func TestAnAssetThatProvesAPageWhileInFlightIsFetchedAsOne(t *testing.T) {
+	simulate(t, func(s *simulation) {
+		s.config.Delay, s.config.PerHost, s.config.CheckAssets = 0, 4, true
+		home := page(a+"linker", a+"x")
+		home.Links[1].Kind = storage.LinkMedia
+		s.serve(a, home)
+		s.serve(a+"linker", page(a+"x").after(time.Millisecond))
+		s.serve(a+"x", page(a+"deep").after(second))
+		s.crawl(0)
+		assert.Len(s, s.times(a+"deep"), 1)
+	}, a)
+}
+
+func TestAResumeTriesAgainWhatAnOutageCost(t *testing.T) {
+	simulate(t, func(s *simulation) {
+		s.serve(a, page(numbered(a, 40)...))
+		s.serve(b, page().after(time.Hour))
+		for _, url := range numbered(a, 40) {
+			s.serve(url, status(0))
+		}
+		s.crawl(30 * time.Minute)
+		require.NotEmpty(s, s.hosts["a"].SetAside)
+		clear(s.replies)
+		s.crawl(0)
+		for _, url := range numbered(a, 40) {
+			assert.Equal(s, 404, s.records[url].Status, url)
+		}
 	}, a, b)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/politely/politely/robots"
 	"github.com/politely/politely/storage"
 )
 
@@ -21,7 +22,7 @@ type job struct {
 	requested bool          // at least once
 	last      *storage.Page // the latest answer, if another attempt follows
 	useGET    bool          // HEAD has failed
-	bounced   bool          // it has redirected to itself to set a cookie
+	allowedBy *robots.Rules // saves matching again
 }
 
 // A host is the part of a host's state that is in memory.
@@ -35,7 +36,6 @@ type host struct {
 	robotsJobs   []*job // by notBefore; may be hops on behalf of other hosts
 	retries      []*job // by notBefore
 	robotsAwaits int    // fetches of its own robots.txt files that are under way
-	delayIsStale bool   // the Crawl-delay dates from an earlier start
 
 	window    []*job // the front of the queue in the store
 	more      bool   // the store may have tasks that are neither in window nor in taken
@@ -125,6 +125,16 @@ func (h *host) postpone(j *job, notBefore time.Time) {
 func (h *host) idle() bool {
 	return h.loaded && !h.dirty && !h.more &&
 		len(h.window)+len(h.taken)+len(h.robotsJobs)+h.robotsAwaits+h.pace.inFlight == 0
+}
+
+// recordOf returns the part of the host's record that is about one origin. It is valid until the next call.
+func (h *host) recordOf(o *origin) *storage.Origin {
+	at := slices.IndexFunc(h.record.Origins, func(record storage.Origin) bool { return record.Name == o.name })
+	if at < 0 {
+		at = len(h.record.Origins)
+		h.record.Origins = append(h.record.Origins, storage.Origin{Name: o.name})
+	}
+	return &h.record.Origins[at]
 }
 
 func first(jobs []*job) *job {

@@ -138,8 +138,8 @@ func (f *Frontier) refuse(h *host, j *job, now time.Time) bool {
 		page = *j.last
 	case page.Reason == storage.ReasonMaxPages:
 		f.sitemapsCut = f.sitemapsCut || j.Role == storage.RoleSitemap
-	default:
-		h.record.Abandoned++
+	case j.Role == storage.RolePage:
+		h.recordOf(j.origin).Abandoned++
 	}
 	f.settle(h, j, &storage.Result{Page: page}, now)
 	return true
@@ -147,10 +147,11 @@ func (f *Frontier) refuse(h *host, j *job, now time.Time) bool {
 
 func (f *Frontier) refusal(h *host, j *job, now time.Time) (page storage.Page, refused bool) {
 	ruled := j.robots == nil && j.origin.current(now)
-	if ruled {
+	if ruled && j.allowedBy != j.origin.rules {
 		if verdict := j.origin.rules.Check(j.URL); !verdict.Allowed {
 			return storage.Page{Outcome: storage.Disallowed, Reason: storage.ReasonRobotsRule, RobotsLine: verdict.Line}, true
 		}
+		j.allowedBy = j.origin.rules
 	}
 	page.Outcome = storage.Skipped
 	switch {

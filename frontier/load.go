@@ -117,17 +117,16 @@ func (f *Frontier) loadRecord(ctx context.Context, h *host) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := time.Now()
-	h.record, h.loaded, h.delayIsStale = record, true, record.Start != f.run.Starts
-	if h.delayIsStale {
+	h.record, h.loaded, h.pace.notBefore = record, true, record.NotBefore
+	f.retune(h, now)
+	if record.Start != f.run.Starts {
 		h.record.Start, h.record.SetAside = f.run.Starts, ""
-	}
-	// A delay that sets a host aside does not hold back robots.txt, or its removal would never be seen.
-	if record.CrawlDelay <= f.config.MaxWait {
-		h.pace.setCrawlDelay(record.CrawlDelay, now)
-	}
-	h.pace.notBefore = record.NotBefore
-	if f.run.Crashed && h.delayIsStale {
-		h.pace.notBefore = latest(record.NotBefore, f.started.Add(h.pace.gap()))
+		for i := range h.record.Origins {
+			h.record.Origins[i].Abandoned = 0
+		}
+		if f.run.Crashed { // even a host with no record may just have been asked
+			h.pace.notBefore = latest(record.NotBefore, f.started.Add(h.pace.gap()))
+		}
 	}
 	f.setAsideIfWaitTooLong(h, h.pace.notBefore, now)
 	f.markDirty(h, now)
@@ -184,15 +183,21 @@ func (f *Frontier) loadOrigin(ctx context.Context, h *host, name string) (*origi
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return nil, err
 	}
-	o := &origin{file: file, used: true}
-	o.file.Origin = strings.Clone(name)
-	if file.Start == f.run.Starts {
-		if o.rules = new(robots.Rules); !o.unreachable() {
-			if err := o.rules.UnmarshalBinary(file.Rules); err != nil {
-				return nil, err
-			}
+	o, cached := &origin{name: strings.Clone(name), file: file, used: true}, new(robots.Rules)
+	if len(file.Rules) > 0 {
+		if err := cached.UnmarshalBinary(file.Rules); err != nil {
+			return nil, err
 		}
 	}
-	h.origins[o.file.Origin] = o
+	if o.file.Origin = o.name; file.Start == f.run.Starts {
+		o.rules = cached
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	h.origins[o.name] = o
+	if len(file.Rules) > 0 {
+		h.recordOf(o).CrawlDelay = cached.CrawlDelay()
+		f.retune(h, time.Now())
+	}
 	return o, nil
 }

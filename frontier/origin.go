@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -11,8 +12,9 @@ import (
 )
 
 const (
-	robotsPath    = "/robots.txt"
-	maxRobotsHops = 10
+	robotsPath     = "/robots.txt"
+	defaultSitemap = "/sitemap.xml"
+	maxRobotsHops  = 10
 
 	minRobotsLifetime = time.Minute
 	maxRobotsLifetime = 24 * time.Hour
@@ -20,6 +22,7 @@ const (
 
 // An origin is a scheme, host and port, with the rules that belong to it.
 type origin struct {
+	name     string
 	file     storage.RobotsFile // may be an old one, kept for its validators
 	rules    *robots.Rules      // nil until file has been fetched or revalidated since this start
 	used     bool               // a request has been made under rules
@@ -85,6 +88,7 @@ func (f *Frontier) readRobots(fetch *robotsFetch, permit *Permit, answer *Answer
 	switch {
 	case page.Status == notModified && permit.ETag+permit.LastModified != "":
 		file = fetch.cached
+		answer.MaxAge = cmp.Or(answer.MaxAge, new(file.Expires.Sub(file.FetchedAt)))
 	case page.Outcome == storage.Failed && page.Status/100 == 2: // a part of a file is no file
 		return unreachable(fetch, permit.URL, 0, page.Cause())
 	case robots.AccessFor(page.Status) == robots.Unreachable:
@@ -139,13 +143,13 @@ func (f *Frontier) adoptRobots(fetch *robotsFetch, read robotsAnswer, now time.T
 	if o.unreachable() {
 		f.config.Log.Warn("robots.txt unreachable", "origin", o.file.Origin, "cause", o.file.Problem)
 	} else {
-		f.obeyCrawlDelay(h, o.rules.CrawlDelay(), now)
+		f.obeyCrawlDelay(h, o, now)
 		f.config.Log.Debug("read robots.txt", "origin", o.file.Origin, "status", o.file.Status, "crawl_delay", o.rules.CrawlDelay())
 	}
 	f.unsaved.batch.Robots = append(f.unsaved.batch.Robots, o.file)
 	f.markDirty(h, now)
 	f.touch(h)
-	if h.record.CrawlDelay > 0 {
+	if h.pace.crawlDelay > 0 {
 		f.commitSoon() // a crash must not forget the delay
 	}
 }
@@ -161,7 +165,7 @@ func (f *Frontier) seedSitemaps(o *origin, result *storage.Result) {
 	o.seededListed, o.seededDefault = true, !redirects
 	listed := robots.Parse(o.file.Text).Sitemaps()
 	if len(listed) == 0 && !redirects {
-		listed = []robots.Sitemap{{URL: o.file.Origin + "/sitemap.xml"}}
+		listed = []robots.Sitemap{{URL: o.name + defaultSitemap}}
 	}
 	for _, sitemap := range listed {
 		if url, err := weburl.Resolve(o.file.URL, strings.TrimSpace(sitemap.URL)); err == nil {

@@ -2,6 +2,7 @@ package frontier
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/politely/politely/storage"
@@ -74,6 +75,8 @@ func (f *Frontier) Run(ctx context.Context) error {
 func (f *Frontier) crawl(ctx context.Context) error {
 	if f.run.Counts.URLs == 0 {
 		f.seed(f.startSeeds())
+	} else if err := f.reconsider(ctx); err != nil {
+		return err
 	}
 	for ctx.Err() == nil {
 		if err := f.commit(context.WithoutCancel(ctx)); err != nil {
@@ -149,8 +152,10 @@ func (f *Frontier) takeBatch() (batch storage.Batch, ok bool) {
 	}
 	batch = f.unsaved.batch
 	for _, h := range f.unsaved.hosts {
-		h.dirty, h.record.NotBefore = false, h.pace.quietUntil()
-		batch.Hosts = append(batch.Hosts, h.record)
+		h.dirty, h.record.NotBefore, h.record.Gap = false, h.pace.quietUntil(), h.pace.gap()
+		record := h.record
+		record.Origins = slices.Clone(record.Origins)
+		batch.Hosts = append(batch.Hosts, record)
 	}
 	f.unsaved.timer.Stop()
 	f.unsaved = unsaved{committing: f.unsaved.since, timer: f.unsaved.timer}
@@ -167,30 +172,4 @@ func (f *Frontier) drained() bool {
 		}
 	}
 	return !f.hostsOnDisk && !f.unsaved.any()
-}
-
-// deepen queues the pages that were skipped as too deep and have since turned
-// out to have a shorter route. The depths known during a crawl are never too
-// small, so repeating this gives the same pages in whatever order answers came.
-func (f *Frontier) deepen(ctx context.Context) (more bool, err error) {
-	if f.store.Run().Counts.SkippedFor[storage.ReasonMaxDepth] == 0 {
-		return false, nil
-	}
-	survey, err := storage.NewSurvey(ctx, f.store)
-	if err != nil {
-		return false, err
-	}
-	var seeds []storage.Seed
-	for record, err := range f.store.Records(ctx) {
-		if err != nil {
-			return false, err
-		}
-		if depth := survey.Depth(record.ID); record.Skip == storage.ReasonMaxDepth && record.Role < storage.RolePage && depth <= f.scope.maxDepth {
-			seeds = append(seeds, pageSeed(record.URL, depth))
-		}
-	}
-	if len(seeds) > 0 {
-		f.seed(seeds)
-	}
-	return len(seeds) > 0, nil
 }

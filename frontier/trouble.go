@@ -78,17 +78,25 @@ func (f *Frontier) setAsideIfWaitTooLong(h *host, until, now time.Time) {
 	}
 }
 
-// obeyCrawlDelay never shortens a delay that was read since this start.
-func (f *Frontier) obeyCrawlDelay(h *host, delay time.Duration, now time.Time) {
-	if !h.delayIsStale {
-		delay = max(delay, h.record.CrawlDelay)
-	}
-	h.record.CrawlDelay, h.delayIsStale = delay, false
-	if delay > f.config.MaxWait {
+func (f *Frontier) obeyCrawlDelay(h *host, o *origin, now time.Time) {
+	h.recordOf(o).CrawlDelay = o.rules.CrawlDelay()
+	f.retune(h, now)
+	if o.rules.CrawlDelay() > f.config.MaxWait {
 		f.setAside(h, fmt.Sprintf("its robots.txt sets a Crawl-delay of more than the %s we wait", f.config.MaxWait))
-	} else {
-		h.pace.setCrawlDelay(delay, now)
 	}
+}
+
+// retune applies the longest Crawl-delay known for any origin of the host, even
+// from a file that awaits revalidation. One that is over the limit does not
+// count: it must not hold back robots.txt, or its removal would never be seen.
+func (f *Frontier) retune(h *host, now time.Time) {
+	var longest time.Duration
+	for _, origin := range h.record.Origins {
+		if origin.CrawlDelay <= f.config.MaxWait {
+			longest = max(longest, origin.CrawlDelay)
+		}
+	}
+	h.pace.setCrawlDelay(longest, now)
 }
 
 // setAside ends all requests to a host until the next start.

@@ -114,11 +114,17 @@ func (v view) token(value []byte) []byte {
 	return value
 }
 
-// parseDelay reads seconds as people write them: "10", "0.5", "0,5", "10s".
+// parseDelay reads seconds as people write them: "10", "0.5", "0,5", "10s", "2m".
 // A delay too long for a Duration saturates.
 func parseDelay(value []byte) (delay time.Duration, ok bool) {
 	number := strings.TrimRightFunc(string(value), func(r rune) bool { return r < '0' || r > '9' })
 	seconds, err := strconv.ParseFloat(strings.Replace(number, ",", ".", 1), 64)
+	switch strings.ToLower(strings.TrimSpace(string(value[len(number):]))) {
+	case "m", "min", "mins", "minute", "minutes":
+		seconds *= time.Minute.Seconds()
+	case "h", "hour", "hours":
+		seconds *= time.Hour.Seconds()
+	}
 	nanoseconds := math.Ceil(seconds * float64(time.Second))
 	switch {
 	case nanoseconds >= math.MaxInt64: // includes the +Inf of a range error

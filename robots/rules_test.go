@@ -95,6 +95,7 @@ func TestCrawlDelay(t *testing.T) {
 		everyone + "Crawl-delay: 0.5":                                     500 * time.Millisecond,
 		everyone + "Crawl-delay: 0,5":                                     500 * time.Millisecond,
 		everyone + "Crawl delay: 10s":                                     10 * time.Second,
+		everyone + "Crawl-delay: 2 min":                                   2 * time.Minute,
 		everyone + "Crawl-delay: soon":                                    0,
 		everyone + "Crawl-delay: NaN":                                     0,
 		everyone + "Crawl-delay: -1":                                      0,

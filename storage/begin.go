@@ -17,7 +17,7 @@ func (f *Folder) Begin(ctx context.Context, site Site, fresh bool) (Writer, erro
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return nil, fmt.Errorf("state folder: %w", err)
 	}
-	w := &runWriter{lock: flock.New(filepath.Join(folder, lockName)), seen: newSeenCache(), waits: map[string]Host{}}
+	w := &runWriter{lock: flock.New(filepath.Join(folder, lockName)), seen: newSeenCache(), waits: map[string]time.Time{}}
 	switch locked, err := w.lock.TryLock(); {
 	case err != nil:
 		return nil, fmt.Errorf("state folder: %w", err)
@@ -39,7 +39,7 @@ func (f *Folder) begin(ctx context.Context, w *runWriter, site Site, fresh bool)
 	if err != nil {
 		return err
 	}
-	if err := f.gatherWaits(ctx, w.waits, last); err != nil {
+	if err := f.gatherWaits(ctx, w.waits); err != nil {
 		return err
 	}
 	resume := last.State == StateInterrupted && !fresh
@@ -119,9 +119,8 @@ func createRun(siteFolder string, site Site, earlier []string) (path string, err
 	return path, createRunFile(path, &run)
 }
 
-// gatherWaits collects the pauses and gaps that any run in the folder left
-// unexpired. After a crash every delay counts, as the last request is unknown.
-func (f *Folder) gatherWaits(ctx context.Context, waits map[string]Host, last Run) error {
+// gatherWaits collects the pauses and gaps that any run in the folder left unexpired.
+func (f *Folder) gatherWaits(ctx context.Context, waits map[string]time.Time) error {
 	paths, err := f.runPaths()
 	now := time.Now()
 	for _, path := range paths {
@@ -129,11 +128,15 @@ func (f *Folder) gatherWaits(ctx context.Context, waits map[string]Host, last Ru
 		if err != nil {
 			continue // being written, or damaged: neither may stop this run
 		}
-		if crashed := last.Crashed && file.run.ID == last.ID; crashed || file.run.NotBefore.After(now) {
+		// A crash hides the last requests, so unless it was long ago, they may have ended just now.
+		justCrashed := file.run.Crashed && now.Sub(later(file.run.Updated, file.run.NotBefore)) < time.Hour
+		if justCrashed || file.run.NotBefore.After(now) {
 			for host, err := range file.Hosts(ctx) {
-				if err == nil && (host.NotBefore.After(now) || crashed && host.CrawlDelay > 0) {
-					known := waits[host.Name]
-					waits[host.Name] = Host{NotBefore: later(known.NotBefore, host.NotBefore), CrawlDelay: max(known.CrawlDelay, host.CrawlDelay)}
+				if justCrashed {
+					host.NotBefore = later(host.NotBefore, now.Add(host.Gap))
+				}
+				if err == nil && host.NotBefore.After(now) {
+					waits[host.Name] = later(waits[host.Name], host.NotBefore)
 				}
 			}
 		}

@@ -59,7 +59,7 @@ func (c *commit) writeURLs(batch *Batch) error {
 		}
 	}
 	for _, seed := range batch.Seeds {
-		if _, err := c.claim(seed.URL, seed.Offer); err != nil {
+		if err := c.sow(seed); err != nil {
 			return err
 		}
 	}
@@ -69,6 +69,18 @@ func (c *commit) writeURLs(batch *Batch) error {
 		}
 	}
 	return c.writeChanges()
+}
+
+func (c *commit) sow(seed Seed) error {
+	id, err := c.claim(seed.URL, seed.Offer)
+	if err != nil || !seed.Again {
+		return err
+	}
+	changed, err := c.change(id)
+	if err == nil {
+		changed.after.serves, changed.host = RoleNone, seed.Host
+	}
+	return err
 }
 
 func (c *commit) store(result *Result) (err error) {
@@ -170,6 +182,9 @@ func (c *commit) writeChanges() error {
 			return err
 		}
 		wasQueued := before != nil && before.queued()
+		if after.queued() && host != "" {
+			c.grown[host] = struct{}{}
+		}
 		if wasQueued && after.queued() && before.Want == after.Want {
 			continue
 		}
@@ -180,7 +195,6 @@ func (c *commit) writeChanges() error {
 		}
 		if after.queued() {
 			enqueued = append(enqueued, queueKey(host, after.Depth, id))
-			c.grown[host] = struct{}{}
 		}
 	}
 	slices.SortFunc(enqueued, bytes.Compare)

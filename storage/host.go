@@ -6,22 +6,37 @@ import "time"
 type Host struct {
 	Name string `json:"name"`
 	// Start is the value of [Run.Starts] when the record was written, or 0 if another run wrote it.
-	Start      int           `json:"start"`
-	NotBefore  time.Time     `json:"not_before,omitzero"`
-	CrawlDelay time.Duration `json:"crawl_delay,omitempty"`
-	SetAside   string        `json:"set_aside,omitempty"` // why no more requests are made
+	Start     int           `json:"start"`
+	NotBefore time.Time     `json:"not_before,omitzero"`
+	Gap       time.Duration `json:"gap,omitempty"`       // that was being kept
+	SetAside  string        `json:"set_aside,omitempty"` // why no more requests are made
+	Origins   []Origin      `json:"origins,omitempty"`
 
 	Requests   int `json:"requests"`
-	Pages      int `json:"pages"` // that answered 2xx
 	Disallowed int `json:"disallowed"`
 	Throttled  int `json:"throttled"` // answers of 429 and 503
-	// Abandoned counts the URLs left because the host was set aside or its robots.txt was unreachable.
-	Abandoned int `json:"abandoned"`
 	// MinGap is the least time from the latest request or response to the next request; nil before the second.
 	MinGap *time.Duration `json:"min_gap,omitempty"`
 	Paused time.Duration  `json:"paused,omitempty"` // in all, after 429 and 503
 
 	CertificateExpiry time.Time `json:"certificate_expiry,omitzero"`
+}
+
+// An Origin is one scheme and port of a host.
+type Origin struct {
+	Name       string        `json:"name"`
+	CrawlDelay time.Duration `json:"crawl_delay,omitempty"`
+	Pages      int           `json:"pages"` // that answered 2xx
+	// Abandoned counts the pages left, since this start, because the host was set aside or robots.txt was unreachable.
+	Abandoned int `json:"abandoned,omitempty"`
+}
+
+// CrawlDelay returns the longest that any of the host's origins asks for.
+func (h *Host) CrawlDelay() (longest time.Duration) {
+	for _, origin := range h.Origins {
+		longest = max(longest, origin.CrawlDelay)
+	}
+	return longest
 }
 
 // A RobotsFile is the answer to a request for an origin's robots.txt.

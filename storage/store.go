@@ -68,7 +68,7 @@ type Writer interface {
 	Tasks(ctx context.Context, host string, limit int) ([]Task, error)
 	// Host returns a host's record, with any wait that earlier runs left unexpired.
 	Host(ctx context.Context, name string) (Host, error)
-	// Commit writes a batch durably, all or nothing, and returns the hosts whose queues grew.
+	// Commit writes a batch durably, all or nothing, and returns the hosts for which it left a task queued.
 	Commit(ctx context.Context, batch *Batch) (grown []string, err error)
 }
 
@@ -88,6 +88,8 @@ type Batch struct {
 type Seed struct {
 	URL string
 	Offer
+	// Again queues the URL even if it has a result.
+	Again bool
 }
 
 // An Offer is a claim, with the host whose queue the URL would join.

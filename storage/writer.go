@@ -15,8 +15,8 @@ import (
 type runWriter struct {
 	*runFile
 	lock     *flock.Flock
-	previous *runFile        // the site's last run, for its robots.txt cache; may be nil
-	waits    map[string]Host // what other runs left unexpired
+	previous *runFile             // the site's last run, for its robots.txt cache; may be nil
+	waits    map[string]time.Time // what other runs left unexpired
 	seen     seenCache
 	values   []byte // reused from commit to commit
 }
@@ -55,9 +55,9 @@ func (w *runWriter) Tasks(ctx context.Context, host string, limit int) (tasks []
 func (w *runWriter) Host(ctx context.Context, name string) (Host, error) {
 	host, err := getJSON[Host](ctx, w.runFile, hostsBucket, name)
 	if errors.Is(err, ErrNotFound) {
-		host, err = Host{Name: name, CrawlDelay: w.waits[name].CrawlDelay}, nil
+		host, err = Host{Name: name}, nil
 	}
-	host.NotBefore = later(host.NotBefore, w.waits[name].NotBefore)
+	host.NotBefore = later(host.NotBefore, w.waits[name])
 	return host, err
 }
 

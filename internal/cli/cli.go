@@ -79,7 +79,7 @@ func (p *Process) exit(err error) int {
 		return exitInterrupted
 	}
 	p.warnf("politely: %s\n", report.Plain(err.Error()))
-	if failure, ok := errors.AsType[*crawler.StartError](err); ok {
+	if failure, ok := errors.AsType[*crawler.SiteError](err); ok {
 		p.warnf("%s\n", failure.Advice)
 	}
 	switch {

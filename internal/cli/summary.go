@@ -20,6 +20,9 @@ func writeSummary(out io.Writer, summary *crawler.Summary, took time.Duration, s
 
 	line("Crawl of %s: %s after %s", siteName(summary.Site), summary.State, roughly(took))
 	line("  %d fetched, %d disallowed, %d failed, %d skipped", counts.Fetched, counts.Disallowed, counts.Failed, counts.Skipped)
+	if counts.Queued > 0 {
+		line("  %d still queued", counts.Queued)
+	}
 	for reason, n := range counts.SkippedFor {
 		if n > 0 {
 			line("  %d skipped: %s", n, storage.Reason(reason))
@@ -37,7 +40,7 @@ func writeSummary(out io.Writer, summary *crawler.Summary, took time.Duration, s
 	}
 	switch summary.State {
 	case storage.StateInterrupted:
-		line("%s still queued. Run the same command to go on.", plural(counts.Queued, "URL"))
+		line("Unfinished. Run the same command to go on.")
 	case storage.StatePartial:
 		line("Not the whole site: %s.", summary.Note)
 	default:

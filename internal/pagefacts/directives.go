@@ -12,24 +12,18 @@ const maxDirectives = 100
 // appendDirectives adds each known word of content, with the agent and source of like.
 func appendDirectives(directives []storage.Directive, like storage.Directive, content string) []storage.Directive {
 	for item := range strings.SplitSeq(strings.ToLower(content), ",") {
-		name, value, hasValue := strings.Cut(item, ":")
-		if name = strings.TrimSpace(name); hasValue {
-			// "max-image-preview: none" is not the directive "none". A header may name an agent in the same way.
-			if !like.InHeader || takesValue(name) {
-				continue
-			}
-			if name != "" && !strings.Contains(name, " ") { // not the rest of a date
-				like.Agent = strings.TrimPrefix(name, "robots")
-			}
-			if item = value; strings.Contains(value, ":") {
-				continue
-			}
+		// A header may start with an agent's name, in the form that "max-snippet: 9" has.
+		name, rest, hasColon := strings.Cut(item, ":")
+		if name = strings.TrimSpace(name); hasColon && like.InHeader && !takesValue(name) && !strings.Contains(name, " ") {
+			like.Agent, item = strings.TrimPrefix(name, "robots"), rest
 		}
+		previous := "" // in "max-image-preview: none", "none" is a value
 		for word := range strings.FieldsFuncSeq(item, func(c rune) bool { return c <= ' ' || c == ';' }) {
 			like.Value = word
-			if isDirective(like) && len(directives) < maxDirectives && !slices.Contains(directives, like) {
+			if !strings.HasSuffix(previous, ":") && isDirective(like) && len(directives) < maxDirectives && !slices.Contains(directives, like) {
 				directives = append(directives, like)
 			}
+			previous = word
 		}
 	}
 	return directives

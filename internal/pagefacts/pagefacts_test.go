@@ -103,7 +103,7 @@ func TestTextWithoutSpacesHasWords(t *testing.T) {
 
 func TestDirectives(t *testing.T) {
 	assert.Equal(t, []storage.Directive{{Value: "noindex"}, {Value: "follow"}, {Agent: "politely", Value: "nofollow"}},
-		scan(`<meta name=ROBOTS content="NOINDEX follow, max-image-preview: none"><meta name=politely content=nofollow>
+		scan(`<meta name=ROBOTS content="NOINDEX max-snippet:9 follow, max-image-preview: none"><meta name=politely content=nofollow>
 			<meta name=keywords content="noindex"><meta name=audience content=all>`).Directives)
 
 	directives, refs := pagefacts.FromHeader(http.Header{

@@ -130,7 +130,7 @@ func Hosts(ctx context.Context, run storage.Reader) iter.Seq2[HostRow, error] {
 	return func(yield func(HostRow, error) bool) {
 		for h, err := range run.Hosts(ctx) {
 			row := HostRow{
-				Host: h.Name, Requests: h.Requests, CrawlDelay: h.CrawlDelay.Seconds(), Disallowed: h.Disallowed,
+				Host: h.Name, Requests: h.Requests, CrawlDelay: h.CrawlDelay().Seconds(), Disallowed: h.Disallowed,
 				Throttled: h.Throttled, PausedMS: milliseconds(h.Paused), SetAside: h.SetAside,
 			}
 			if h.MinGap != nil {

@@ -36,11 +36,24 @@ func (r *Resolver) Append(dst, ref []byte) (extended []byte, ok bool) {
 	if prefix, rest, plain := r.splitPlain(bytes.TrimSuffix(ref, []byte("#"))); plain {
 		return append(append(dst, prefix...), rest...), true
 	}
-	if bytes.HasPrefix(ref, []byte("data:")) { // often huge, and never a link
+	if scheme := schemeOf(ref); len(scheme) > 0 && !bytes.EqualFold(scheme, []byte("http")) && !bytes.EqualFold(scheme, []byte("https")) {
 		return dst, false
 	}
 	resolved := r.resolveCached(ref)
 	return append(dst, resolved...), resolved != ""
+}
+
+// schemeOf returns nil unless ref starts with letters and a colon.
+func schemeOf(ref []byte) []byte {
+	for i, c := range ref {
+		if c == ':' {
+			return ref[:i]
+		}
+		if c|0x20 < 'a' || c|0x20 > 'z' {
+			break
+		}
+	}
+	return nil
 }
 
 // splitPlain recognises the references, nearly all in practice, that resolve to
@@ -90,7 +103,7 @@ func (r *Resolver) resolveCached(ref []byte) string {
 	if context == "" { // saves parsing the base
 		resolved, _ = Parse(string(ref)) // "" stands for any error
 	} else {
-		resolved, _ = Resolve(r.base, string(ref))
+		resolved, _ = Resolve(context, string(ref))
 	}
 	if r.cache == nil || len(r.cache) >= maxCachedReferences {
 		r.cache = make(map[string]string)

@@ -1,0 +1,101 @@
+package frontier
+
+import (
+	"context"
+
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/storage"
+)
+
+// This file has the three cases in which a URL that was settled is queued after all.
+
+// reconsider gives another chance, on a resume, to the URLs that were lost to a
+// host's trouble or to a limit that may since have been raised.
+func (f *Frontier) reconsider(ctx context.Context) error {
+	skipped := f.run.Counts.SkippedFor
+	if skipped[storage.ReasonHostSetAside]+skipped[storage.ReasonRobotsUnreachable]+skipped[storage.ReasonMaxPages] == 0 {
+		return nil
+	}
+	var seeds []storage.Seed
+	for record, err := range f.store.Records(ctx) {
+		if err != nil {
+			return err
+		}
+		lostToHost := record.Outcome == storage.Failed && (&Answer{Page: record.Page}).hostFailed()
+		if reason := record.Reason; lostToHost || reason == storage.ReasonHostSetAside || reason == storage.ReasonRobotsUnreachable || reason == storage.ReasonMaxPages {
+			seeds = append(seeds, againSeed(record.URL, record.Want))
+		}
+		const seedsPerCommit = 50_000
+		if len(seeds) == seedsPerCommit {
+			if _, err := f.store.Commit(ctx, &storage.Batch{Seeds: seeds}); err != nil {
+				return err
+			}
+			seeds = nil
+		}
+	}
+	_, err := f.store.Commit(ctx, &storage.Batch{Seeds: seeds})
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.counts = f.store.Run().Counts
+	f.pagesRequested = f.counts.PagesRequested
+	return err
+}
+
+func againSeed(url string, want storage.Want) storage.Seed {
+	return storage.Seed{URL: url, Offer: storage.Offer{Claim: storage.Claim{Want: want}, Host: weburl.Host(url)}, Again: true}
+}
+
+// deepen queues the pages that were skipped as too deep and have since turned
+// out to have a shorter route. The depths known during a crawl are never too
+// small, so repeating this gives the same pages in whatever order answers came.
+func (f *Frontier) deepen(ctx context.Context) (more bool, err error) {
+	if f.store.Run().Counts.SkippedFor[storage.ReasonMaxDepth] == 0 {
+		return false, nil
+	}
+	survey, err := storage.NewSurvey(ctx, f.store)
+	if err != nil {
+		return false, err
+	}
+	var seeds []storage.Seed
+	for record, err := range f.store.Records(ctx) {
+		if err != nil {
+			return false, err
+		}
+		if depth := survey.Depth(record.ID); record.Skip == storage.ReasonMaxDepth && record.Role < storage.RolePage && depth <= f.scope.maxDepth {
+			seeds = append(seeds, pageSeed(record.URL, depth))
+		}
+	}
+	if len(seeds) > 0 {
+		f.seed(seeds)
+	}
+	return len(seeds) > 0, nil
+}
+
+// recentRedirects is for telling a cookie bounce from a loop: a chain that sets
+// a cookie and leads back to its start may well end otherwise the second time.
+type recentRedirects map[string]*redirect
+
+type redirect struct {
+	to        string
+	setCookie bool
+}
+
+// bounces records a redirect, and reports whether its target should be fetched once more.
+func (r recentRedirects) bounces(from string, answer *Answer) bool {
+	const maxRemembered = 16 << 10
+	if answer.Page.RedirectTo == "" || r[from] != nil {
+		return false
+	}
+	if len(r) >= maxRemembered {
+		clear(r)
+	}
+	last := &redirect{to: answer.Page.RedirectTo, setCookie: answer.SetCookie}
+	r[from] = last
+	setCookie := false
+	for hop, n := r[last.to], 0; hop != nil && n < maxRedirectHops; hop, n = r[hop.to], n+1 {
+		if setCookie = setCookie || hop.setCookie; hop == last {
+			return setCookie
+		}
+	}
+	return false
+}
