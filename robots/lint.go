@@ -31,7 +31,7 @@ type Problem struct {
 	Fix      string
 }
 
-// IgnoreMarker, followed by codes in a line's comment, says that the line is as intended.
+// IgnoreMarker in a line's comment, followed by codes, says that the line is as intended.
 const IgnoreMarker = "lint-ignore:"
 
 type linter struct {

@@ -110,7 +110,10 @@ func (l *linter) checkDeadRules(g *group, rules matcher) {
 		switch verdict := rules.decide(sample); {
 		case verdict.Line == int(r.line):
 		case verdict.Allowed == (r.means == allow):
-			l.report(int(r.line), Notice, "never-decides", fmt.Sprintf("line %d already does all that this one does", verdict.Line), "remove one of them")
+			// Rules that merely overlap are harmless, and often clearer than one.
+			if strings.TrimRight(l.file.Value(verdict.Line), "*") == strings.TrimRight(string(r.value), "*") {
+				l.report(int(r.line), Notice, "never-decides", fmt.Sprintf("line %d already says the same", verdict.Line), "remove one of them")
+			}
 		default:
 			l.report(int(r.line), Warning, "never-decides",
 				fmt.Sprintf("line %d says the opposite and always wins: the longest rule counts, and Allow wins a tie", verdict.Line), "remove the one that you do not mean")

@@ -1,0 +1,68 @@
+package report_test
+
+import (
+	"encoding/xml"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/storage"
+)
+
+// storedPages makes a run of the given number of plain pages for each host.
+func storedPages(t *testing.T, pages map[string]int) storage.Reader {
+	t.Helper()
+	run, err := storage.NewFolder(t.TempDir()).Begin(t.Context(), storage.Site{URLs: []string{"http://a/0"}}, false)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, run.Close()) })
+	for host, count := range pages {
+		var seeds, results storage.Batch
+		for i := range count {
+			offer := storage.Offer{Claim: storage.Claim{Want: storage.Want{Role: storage.RolePage}}, Host: host}
+			seeds.Seeds = append(seeds.Seeds, storage.Seed{URL: fmt.Sprintf("http://%s/%d", host, i), Offer: offer})
+		}
+		_, err = run.Commit(t.Context(), &seeds)
+		require.NoError(t, err)
+		tasks, err := run.Tasks(t.Context(), host, count)
+		require.NoError(t, err)
+		for _, task := range tasks {
+			page := storage.Page{Outcome: storage.Fetched, Status: 200, HTML: &storage.HTML{}}
+			results.Results = append(results.Results, storage.Result{Task: task, Serves: storage.RolePage, Page: page})
+		}
+		_, err = run.Commit(t.Context(), &results)
+		require.NoError(t, err)
+	}
+	return run
+}
+
+func TestSitemapsSplitPast50000URLsAndByOrigin(t *testing.T) {
+	folder := t.TempDir()
+	written, err := report.WriteSitemaps(t.Context(), storedPages(t, map[string]int{"a": 50_001, "b": 1}), folder, "/maps/")
+	require.NoError(t, err)
+	require.Len(t, written, 2)
+
+	read := func(name string) (file struct {
+		XMLName  xml.Name
+		Pages    []string `xml:"url>loc"`
+		Sitemaps []string `xml:"sitemap>loc"`
+	},
+	) {
+		data, err := os.ReadFile(filepath.Join(folder, name))
+		require.NoError(t, err)
+		require.NoError(t, xml.Unmarshal(data, &file))
+		require.Equal(t, "http://www.sitemaps.org/schemas/sitemap/0.9", file.XMLName.Space)
+		return file
+	}
+	assert.Equal(t, []string{"http://a/maps/sitemap-1.xml", "http://a/maps/sitemap-2.xml"}, read("http_a/sitemap.xml").Sitemaps)
+	assert.Len(t, read("http_a/sitemap-1.xml").Pages, 50_000)
+	assert.Equal(t, []string{"http://a/50000"}, read("http_a/sitemap-2.xml").Pages)
+	assert.Equal(t, []string{"http://b/0"}, read("http_b/sitemap.xml").Pages)
+	files, err := os.ReadDir(filepath.Join(folder, "http_a"))
+	require.NoError(t, err)
+	assert.Len(t, files, 3, "no draft is left")
+}
