@@ -57,6 +57,9 @@ func (x *exchange) extract(header http.Header) {
 		e.baseLength = len(base)
 	}
 	x.answer.Links = e.appendLinks(links, document.Refs, page)
+	if x.permit.Deep {
+		page.HTML.Gist = gistOf(x.permit.URL, &document, x.answer.Links)
+	}
 }
 
 func toUTF8(body []byte, contentType string) []byte {

@@ -84,7 +84,7 @@ func (t *trial) attempt(ctx context.Context, urls ...string) *result {
 			continue
 		}
 		r.pages[record.URL], r.depths[record.URL] = record, survey.Depth(record.ID)
-		r.links[record.URL], err = run.Links(t.Context(), record.ID)
+		r.links[record.URL], err = storage.Links(t.Context(), run, record.ID)
 		require.NoError(t, err)
 	}
 	for host, err := range run.Hosts(t.Context()) {

@@ -31,7 +31,7 @@ func (c *Crawler) Sitemaps(ctx context.Context, found func(sitemap storage.Recor
 				return err
 			}
 			if record.Reason == storage.ReasonRobotsUnreachable || record.Reason == storage.ReasonHostSetAside || record.Role == storage.RoleSitemap {
-				entries, err := run.Links(ctx, record.ID)
+				entries, err := storage.Links(ctx, run, record.ID)
 				if err == nil {
 					err = found(record, entries)
 				}

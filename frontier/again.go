@@ -10,16 +10,20 @@ import (
 // This file has the three cases in which a URL that was settled is queued after all.
 
 // reconsider gives another chance, on a resume, to the URLs that were lost to a
-// host's trouble or to a limit that may since have been raised.
+// host's trouble or to a limit that may since have been raised. If there are
+// traps, it also recalls the pages so far, or their echoes would pass for new.
 func (f *Frontier) reconsider(ctx context.Context) error {
 	skipped := f.run.Counts.SkippedFor
-	if skipped[storage.ReasonHostSetAside]+skipped[storage.ReasonRobotsUnreachable]+skipped[storage.ReasonMaxPages] == 0 {
+	if skipped[storage.ReasonHostSetAside]+skipped[storage.ReasonRobotsUnreachable]+skipped[storage.ReasonMaxPages]+skipped[storage.ReasonTrap] == 0 {
 		return nil
 	}
 	var seeds []storage.Seed
 	for record, err := range f.store.Records(ctx) {
 		if err != nil {
 			return err
+		}
+		if record.HTML != nil {
+			f.traps.rememberPage(record.URL, record.HTML) // no worker has a permit yet
 		}
 		lostToHost := record.Outcome == storage.Failed && (&Answer{Page: record.Page}).hostFailed()
 		if reason := record.Reason; lostToHost || reason == storage.ReasonHostSetAside || reason == storage.ReasonRobotsUnreachable || reason == storage.ReasonMaxPages {

@@ -84,6 +84,7 @@ func (f *Frontier) settle(h *host, j *job, result *storage.Result, now time.Time
 		result.Serves = j.Role // as a page it would have links to follow
 	}
 	if j.Role == storage.RolePage && f.config.Goal != ReadRobots {
+		f.traps.observe(j, result)
 		f.seedSitemaps(j.origin, result)
 		if page.OK() {
 			h.recordOf(j.origin).Pages++

@@ -49,6 +49,7 @@ type Frontier struct {
 	due       dueHosts
 	touched   []*host // whose place in due must be worked out again
 	redirects recentRedirects
+	traps     traps
 	ceiling   *rate.Limiter
 	inFlight  int
 	turns     uint64 // permits issued
@@ -68,7 +69,7 @@ func New(store storage.Writer, config Config) *Frontier {
 	f := &Frontier{
 		config: config, store: store, run: run, scope: newScope(run.Site, config), started: time.Now(),
 		kick: make(chan struct{}, 1), hosts: map[string]*host{}, ceiling: rate.NewLimiter(rate.Inf, 1),
-		redirects: recentRedirects{}, hostsOnDisk: true, counts: run.Counts, pagesRequested: run.Counts.PagesRequested,
+		traps: newTraps(), redirects: recentRedirects{}, hostsOnDisk: true, counts: run.Counts, pagesRequested: run.Counts.PagesRequested,
 	}
 	if config.MaxRate > 0 {
 		f.ceiling = rate.NewLimiter(rate.Limit(config.MaxRate), 1)

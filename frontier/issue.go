@@ -60,7 +60,7 @@ func (f *Frontier) grant(h *host, j *job, now time.Time) *Permit {
 	case j.Role == storage.RoleSitemap:
 		permit.Purpose = ForSitemap
 	case j.Role == storage.RolePage:
-		permit.Purpose = ForPage
+		permit.Purpose, permit.Deep = ForPage, j.Depth >= seriesDepth
 		if !j.requested {
 			f.pagesRequested++
 		}
@@ -138,7 +138,7 @@ func (f *Frontier) refuse(h *host, j *job, now time.Time) bool {
 		page = *j.last
 	case page.Reason == storage.ReasonMaxPages:
 		f.sitemapsCut = f.sitemapsCut || j.Role == storage.RoleSitemap
-	case j.Role == storage.RolePage:
+	case j.Role == storage.RolePage && page.Reason != storage.ReasonTrap:
 		h.recordOf(j.origin).Abandoned++
 	}
 	f.settle(h, j, &storage.Result{Page: page}, now)
@@ -154,7 +154,9 @@ func (f *Frontier) refusal(h *host, j *job, now time.Time) (page storage.Page, r
 		j.allowedBy = j.origin.rules
 	}
 	page.Outcome = storage.Skipped
-	switch {
+	switch trap := j.trap(); {
+	case trap != "":
+		page.Reason, page.Detail = storage.ReasonTrap, trap
 	case j.Role >= storage.RolePage && !j.requested && f.config.MaxPages > 0 && f.pagesRequested >= f.config.MaxPages:
 		page.Reason = storage.ReasonMaxPages
 	case ruled && j.origin.unreachable():

@@ -28,6 +28,8 @@ type origin struct {
 	used     bool               // a request has been made under rules
 	fetching bool
 
+	echoes map[string]int // by URL pattern; see traps
+
 	seededListed, seededDefault bool // which sitemaps have been queued
 }
 

@@ -33,6 +33,8 @@ type Permit struct {
 	URL     string
 	Method  string
 	Purpose Purpose
+	// Deep asks for the page's gist, which is not worth its cost near the start.
+	Deep bool
 	// Validators to make the request conditional with, if any.
 	ETag, LastModified string
 

@@ -13,7 +13,7 @@ import (
 
 // Begin implements [Store]. The operating system releases the site's lock if the process dies.
 func (f *Folder) Begin(ctx context.Context, site Site, fresh bool) (Writer, error) {
-	folder := f.siteFolder(site)
+	folder := f.SiteFolder(site)
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return nil, fmt.Errorf("state folder: %w", err)
 	}
@@ -31,7 +31,7 @@ func (f *Folder) Begin(ctx context.Context, site Site, fresh bool) (Writer, erro
 }
 
 func (f *Folder) begin(ctx context.Context, w *runWriter, site Site, fresh bool) error {
-	paths, err := runPathsIn(f.siteFolder(site))
+	paths, err := runPathsIn(f.SiteFolder(site))
 	if err != nil {
 		return fmt.Errorf("state folder: %w", err)
 	}
@@ -49,7 +49,7 @@ func (f *Folder) begin(ctx context.Context, w *runWriter, site Site, fresh bool)
 		}
 	}
 	if !resume {
-		path, err := createRun(f.siteFolder(site), site, paths)
+		path, err := createRun(f.SiteFolder(site), site, paths)
 		if err != nil {
 			return err
 		}

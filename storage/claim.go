@@ -1,9 +1,6 @@
 package storage
 
-import (
-	"cmp"
-	"math"
-)
+import "math"
 
 // An ID numbers a URL within one run, densely from 1, in order of discovery.
 type ID uint32
@@ -39,6 +36,8 @@ type Want struct {
 	Depth Depth
 	Role  Role
 	Hops  uint8 // redirects that led here
+	// Echoes counts the pages in a row, on the way here, that only repeated others. It betrays a crawl trap.
+	Echoes uint8
 }
 
 // A Claim is what the frontier makes of one mention of a URL. A store keeps the
@@ -52,7 +51,11 @@ type Claim struct {
 
 // Merge combines two claims. The order in which claims arrive makes no difference.
 func (c Claim) Merge(other Claim) Claim {
-	if cmp.Or(cmp.Compare(other.Role, c.Role), cmp.Compare(c.Depth, other.Depth), cmp.Compare(c.Hops, other.Hops)) > 0 {
+	if c.Role == other.Role {
+		c.Echoes = min(c.Echoes, other.Echoes)
+		other.Echoes = c.Echoes
+	}
+	if other.Role > c.Role || other.Role == c.Role && (other.Depth < c.Depth || other.Depth == c.Depth && other.Hops < c.Hops) {
 		c.Want = other.Want
 	}
 	c.Skip = max(c.Skip, other.Skip)

@@ -106,8 +106,9 @@ func startOf(runID string) (start time.Time, ok bool) {
 	return start, err == nil
 }
 
-// siteFolder is named for people by the first host, and for the program by the site's key.
-func (f *Folder) siteFolder(site Site) string {
+// SiteFolder returns the directory of a site's runs. It is named for people by
+// the first host, and for the program by the site's key.
+func (f *Folder) SiteFolder(site Site) string {
 	const maxLabelLength = 60
 	label := "site"
 	if len(site.URLs) > 0 {

@@ -77,6 +77,7 @@ func (e *entry) code(c *codec) {
 	number(c, &e.Role)
 	number(c, &e.Depth)
 	number(c, &e.Hops)
+	number(c, &e.Echoes)
 	number(c, &e.Skip)
 	c.flags(&e.External, &e.InSitemap)
 	number(c, &e.serves)
@@ -115,6 +116,7 @@ func (h *HTML) code(c *codec) {
 	c.flags(&h.HasViewport)
 	number(c, &h.Words)
 	number(c, &h.TextHash)
+	number(c, &h.Gist)
 	number(c, &h.Scripts)
 	length(c, &h.Anchors)
 	for i := range h.Anchors {
@@ -171,19 +173,30 @@ func decodeEdges(edges []Edge, from ID, c *codec) []Edge {
 	return edges
 }
 
-func decodeLinks(c *codec) []Link {
-	var packed []uint64
-	length(c, &packed)
-	for i := range packed {
-		number(c, &packed[i])
+// decodeLinks cuts all texts from one string, to save an allocation for each.
+func decodeLinks(links []Link, c *codec) []Link {
+	var count, packed uint64
+	number(c, &count)
+	first := len(links)
+	for range count {
+		number(c, &packed)
+		link := Link{Nofollow: packed&linkNofollow != 0, NoAlt: packed&linkNoAlt != 0}
+		if link.To, link.Kind = unpackEdge(packed); packed&linkFragment != 0 {
+			link.Fragment = "#" // to be read below
+		}
+		links = append(links, link)
 	}
-	links := make([]Link, len(packed))
-	for i, bits := range packed {
-		link := &links[i]
-		link.To, link.Kind = unpackEdge(bits)
-		link.Nofollow, link.NoAlt = bits&linkNofollow != 0, bits&linkNoAlt != 0
-		if c.texts(&link.Text); bits&linkFragment != 0 {
-			c.texts(&link.Fragment)
+	texts := string(c.data)
+	next := func() string {
+		var size int
+		number(c, &size)
+		start := len(texts) - len(c.data)
+		c.data = c.data[size:]
+		return texts[start : start+size]
+	}
+	for i := first; i < len(links); i++ {
+		if links[i].Text = next(); links[i].Fragment != "" {
+			links[i].Fragment = next()
 		}
 	}
 	return links

@@ -35,6 +35,7 @@ const (
 	ReasonHostSetAside
 	ReasonRobotsUnreachable
 	ReasonRobotsRule
+	ReasonTrap
 
 	ReasonDNS
 	ReasonNoSuchHost
@@ -64,6 +65,7 @@ func (r Reason) String() string {
 		ReasonHostSetAside:      "host set aside",
 		ReasonRobotsUnreachable: "robots.txt unreachable",
 		ReasonRobotsRule:        "robots.txt rule",
+		ReasonTrap:              "crawl trap",
 		ReasonDNS:               "DNS error",
 		ReasonNoSuchHost:        "no such host",
 		ReasonConnection:        "connection error",

@@ -71,6 +71,7 @@ type HTML struct {
 	HasViewport bool
 	Words       int
 	TextHash    uint64 // of the visible text
+	Gist        uint64 // of a deep page in a numbered series, for finding crawl traps; otherwise 0
 	Scripts     int
 	JSONLDError string // why the first broken JSON-LD block does not parse
 	// Anchors holds the sorted [AnchorHash] of every id, and of every name of an a element.

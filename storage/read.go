@@ -92,29 +92,26 @@ func (f *runFile) Find(ctx context.Context, url string) (Record, error) {
 	return f.Record(ctx, id)
 }
 
-func (f *runFile) Links(ctx context.Context, from ID) (links []Link, err error) {
-	err = f.view(ctx, func(tx *bbolt.Tx) error {
-		b := bucketsOf(tx)
-		c, err := b.linksOf(from)
-		if err != nil || c == nil {
-			return err
+func (f *runFile) AppendLinks(ctx context.Context, links []Link, from ID) ([]Link, error) {
+	err := f.view(ctx, func(tx *bbolt.Tx) error {
+		c, err := bucketsOf(tx).linksOf(from)
+		if err == nil && c != nil {
+			links = decodeLinks(links, c)
 		}
-		links = decodeLinks(c)
-		for i := range links {
-			if links[i].URL, err = f.urlOf(b, links[i].To); err != nil {
-				return err
-			}
-		}
-		return nil
+		return err
 	})
 	return links, err
 }
 
-func (f *runFile) urlOf(b buckets, id ID) (string, error) {
+func (f *runFile) URL(ctx context.Context, id ID) (string, error) {
 	if url, ok := f.urls[id]; ok {
 		return url, nil
 	}
-	e, err := b.entry(id)
+	var e entry
+	err := f.view(ctx, func(tx *bbolt.Tx) (err error) {
+		e, err = buckets{entries: tx.Bucket([]byte(entriesBucket))}.entry(id)
+		return err
+	})
 	if err != nil {
 		return "", err
 	}

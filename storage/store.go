@@ -45,8 +45,11 @@ type Reader interface {
 	Record(ctx context.Context, id ID) (Record, error)
 	// Find returns the record of a canonical URL. It does not find sitemap files.
 	Find(ctx context.Context, url string) (Record, error)
-	// Links returns the links of a page, or the entries of a sitemap, in document order.
-	Links(ctx context.Context, from ID) ([]Link, error)
+	// URL is a cheaper Record, for a URL alone.
+	URL(ctx context.Context, id ID) (string, error)
+	// AppendLinks appends the links of a page, or the entries of a sitemap, in
+	// document order. They have To but no URL; see [Links].
+	AppendLinks(ctx context.Context, links []Link, from ID) ([]Link, error)
 	// AppendEdges appends the links of several pages without their text and URLs, which is far cheaper.
 	AppendEdges(ctx context.Context, edges []Edge, from []ID) ([]Edge, error)
 	// Hosts yields every host that the run worked on, in order of name.
@@ -57,6 +60,15 @@ type Reader interface {
 	RobotsFiles(ctx context.Context) iter.Seq2[RobotsFile, error]
 	// Close releases the run.
 	Close() error
+}
+
+// Links returns the links of a page, with their URLs.
+func Links(ctx context.Context, run Reader, from ID) ([]Link, error) {
+	links, err := run.AppendLinks(ctx, nil, from)
+	for i := 0; i < len(links) && err == nil; i++ {
+		links[i].URL, err = run.URL(ctx, links[i].To)
+	}
+	return links, err
 }
 
 // A Writer is a run in progress.

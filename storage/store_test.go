@@ -93,7 +93,7 @@ func TestAPageComesBackAsItWasStored(t *testing.T) {
 		ETag: `"e"`, LastModified: "then", Canonical: home, Directives: []storage.Directive{{Agent: "bot", Value: "none", InHeader: true}},
 		HTML: &storage.HTML{
 			Extractor: 1, Title: "t", Titles: 2, Description: "d", Heading: "h", Lang: "en", HasViewport: true, Words: 3,
-			TextHash: 1<<64 - 1, Scripts: 4, JSONLDError: "j", Anchors: []uint32{1, 1<<32 - 1},
+			TextHash: 1<<64 - 1, Gist: 6, Scripts: 4, JSONLDError: "j", Anchors: []uint32{1, 1<<32 - 1},
 		},
 		Sitemap: &storage.Sitemap{Format: "rss", Entries: 5, Problem: "p"},
 	}
@@ -107,7 +107,7 @@ func TestAPageComesBackAsItWasStored(t *testing.T) {
 	record, err := reader.Find(t.Context(), home)
 	require.NoError(t, err)
 	assert.Equal(t, result.Page, record.Page)
-	links, err := reader.Links(t.Context(), record.ID)
+	links, err := storage.Links(t.Context(), reader, record.ID)
 	require.NoError(t, err)
 	assert.Equal(t, result.Links, links)
 	assert.Equal(t, []storage.ID{2, 1}, []storage.ID{links[0].To, links[1].To})

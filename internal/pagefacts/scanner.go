@@ -29,14 +29,15 @@ type Ref struct {
 	NoAlt      bool
 }
 
-// A Document is the result of a scan. Base and Refs are valid only until the
+// A Document is the result of a scan. Base, Refs and Text are valid only until the
 // scanner is used again or the body changes.
 type Document struct {
 	Facts      storage.HTML
 	Directives []storage.Directive
 	Base       []byte // of the first base element; nil if there is none
 	Refs       []Ref
-	Truncated  bool // there were more than MaxRefs
+	Text       []byte // visible, with white space collapsed
+	Truncated  bool   // there were more than MaxRefs
 }
 
 // A Scanner reuses its buffers from page to page. It is not safe for concurrent use.
@@ -89,6 +90,7 @@ func (s *Scanner) Scan(body []byte, xhtml bool) Document {
 	s.closeHeading()
 
 	text := bytes.TrimSuffix(s.text, []byte(" "))
+	s.Text = text
 	slices.Sort(s.anchors)
 	s.Facts.Anchors = append([]uint32(nil), slices.Compact(s.anchors)...)
 	s.Facts.Extractor, s.Facts.Words, s.Facts.TextHash = Version, countWords(text), xxhash.Sum64(text)

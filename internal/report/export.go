@@ -98,7 +98,7 @@ func Links(ctx context.Context, run storage.Reader) iter.Seq2[LinkRow, error] {
 		for record, err := range run.Records(ctx) {
 			var links []storage.Link
 			if err == nil && record.InScope() && record.Outcome == storage.Fetched {
-				links, err = run.Links(ctx, record.ID)
+				links, err = storage.Links(ctx, run, record.ID)
 			}
 			if err != nil {
 				yield(LinkRow{}, err)

@@ -1,0 +1,101 @@
+package frontier
+
+import (
+	"math"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/storage"
+)
+
+const (
+	// No pattern is cut before this many of its pages have brought nothing new.
+	trapLength = 100
+	// A series is worth examining only this far from the start.
+	seriesDepth = 8
+
+	maxRememberedTexts    = 1 << 20
+	maxRememberedPatterns = 1 << 16
+)
+
+// traps finds URL patterns that go on yielding new URLs and nothing else new.
+//
+// An echo is a page that repeats an earlier one. Each URL carries the number of
+// echoes in a row that led to it, and one that any other page or a sitemap
+// leads to has none; so only what is reached through echoes alone is ever cut.
+//
+// A trap that branches, as session IDs and relative links do, is cut when its
+// pattern has had trapLength exact echoes while no echo led to a new page. A series,
+// such as a calendar, is cut after trapLength echoes in a row, where pages that
+// differ only in their own number count too.
+type traps struct {
+	seen map[uint64]struct{} // texts and gists
+}
+
+func newTraps() traps { return traps{seen: map[uint64]struct{}{}} }
+
+func (t *traps) remember(hash uint64) (known bool) {
+	if _, known = t.seen[hash]; !known && hash != 0 {
+		if len(t.seen) >= maxRememberedTexts {
+			clear(t.seen)
+		}
+		t.seen[hash] = struct{}{}
+	}
+	return known
+}
+
+func (t *traps) rememberPage(url string, html *storage.HTML) (exact, inGist bool) {
+	site := xxhash.Sum64String(weburl.Origin(url))
+	exact = t.remember(html.TextHash ^ xxhash.Sum64String(html.Title) ^ site)
+	return exact || weburl.RepeatsItself(url), html.Gist != 0 && t.remember(html.Gist^site)
+}
+
+// observe passes a page's echoes on to its links.
+func (t *traps) observe(j *job, result *storage.Result) {
+	echoes := j.Echoes // a redirect is neither new nor old
+	if html := result.Page.HTML; html != nil {
+		exact, inGist := t.rememberPage(j.URL, html)
+		switch {
+		case !exact && !inGist:
+			if echoes = 0; j.Echoes > 0 {
+				clear(j.origin.echoes)
+			}
+		case html.Gist != 0 && !inGist: // the same words, but other links: no series of empty pages
+			echoes = 1
+		default:
+			echoes = min(j.Echoes, math.MaxUint8-1) + 1
+		}
+		if exact && j.Echoes > 0 {
+			j.origin.countEcho(j.URL, result.Links)
+		}
+	}
+	for i := 0; i < len(result.Offers) && echoes > 0; i++ {
+		if result.Offers[i].Role == storage.RolePage {
+			result.Offers[i].Echoes = echoes
+		}
+	}
+}
+
+// countEcho counts an echo that carries its pattern on.
+func (o *origin) countEcho(url string, links []storage.Link) {
+	pattern := weburl.Pattern(url)
+	if slices.ContainsFunc(links, func(link storage.Link) bool { return link.URL != url && weburl.Pattern(link.URL) == pattern }) {
+		if o.echoes == nil || len(o.echoes) >= maxRememberedPatterns {
+			o.echoes = map[string]int{}
+		}
+		o.echoes[pattern]++
+	}
+}
+
+// trap returns the pattern of the trap that the job is in, or "".
+func (j *job) trap() string {
+	if j.Echoes == 0 || j.requested {
+		return ""
+	}
+	if pattern := weburl.Pattern(j.URL); j.Echoes > trapLength || j.origin.echoes[pattern] >= trapLength {
+		return pattern
+	}
+	return ""
+}
