@@ -50,6 +50,33 @@ header: []
 # Reach private addresses on hosts that no start URL names.
 allow_private: false
 
+# Audit; docs/checks.md describes the checks
+
+# Where to write the HTML report. Default: in the state folder.
+report: ""
+# Exit with 1 on such a finding: never, error or warning.
+fail_on: never
+# Crawl and store only.
+no_audit: false
+# Checks to turn off, such as [thin-content, title-length].
+skip_check: []
+# The search engine that robots.txt and noindex are judged for.
+audit_agent: Googlebot
+# Columns that a title should have.
+title_length: 30-60
+# Columns that a description should have.
+description_length: 70-155
+# A page with fewer words is thin.
+min_words: 200
+# A page that takes more clicks is deep.
+max_clicks: 4
+# A page with more HTML is too large.
+max_page_kb: 2048
+# A later first byte is slow.
+slow_after: 800ms
+# Warn of a certificate with fewer days left.
+certificate_days: 14
+
 # State and output
 
 # The folder that holds the runs.

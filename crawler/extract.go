@@ -78,6 +78,9 @@ func (e *extractor) appendLinks(links []storage.Link, refs []pagefacts.Ref, page
 		}
 		var ok bool
 		if e.url, ok = e.resolver.Append(e.url[:0], ref.Href); !ok {
+			if ref.Kind == storage.LinkCanonical && page.HTML != nil {
+				page.HTML.BadCanonical = weburl.Redact(string(ref.Href[:min(len(ref.Href), maxStoredHeader)]))
+			}
 			continue
 		}
 		link := storage.Link{Kind: ref.Kind, Nofollow: ref.Nofollow, NoAlt: ref.NoAlt, Text: e.keep(ref.Text)}

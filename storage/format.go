@@ -111,7 +111,7 @@ func (p *Page) code(c *codec) {
 
 func (h *HTML) code(c *codec) {
 	number(c, &h.Extractor)
-	c.texts(&h.Title, &h.Description, &h.Heading, &h.Lang, &h.JSONLDError)
+	c.texts(&h.Title, &h.Description, &h.Heading, &h.Lang, &h.JSONLDError, &h.BadCanonical)
 	number(c, &h.Titles)
 	c.flags(&h.HasViewport)
 	number(c, &h.Words)

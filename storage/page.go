@@ -15,6 +15,9 @@ type Record struct {
 	Page
 }
 
+// IsAsset reports whether a URL in scope is only a part of pages, and no page.
+func (r *Record) IsAsset() bool { return r.Role == RoleAsset || r.Reason == ReasonAssetsOff }
+
 // A Page holds observed facts and never findings, so that audit rules can change without a new crawl.
 type Page struct {
 	Outcome    Outcome
@@ -62,18 +65,19 @@ func (p *Page) Cause() string {
 
 // HTML holds the facts found in a page's markup.
 type HTML struct {
-	Extractor   int // the version of the code that found them
-	Title       string
-	Titles      int
-	Description string
-	Heading     string // the first h1 that has text
-	Lang        string
-	HasViewport bool
-	Words       int
-	TextHash    uint64 // of the visible text
-	Gist        uint64 // of a deep page in a numbered series, for finding crawl traps; otherwise 0
-	Scripts     int
-	JSONLDError string // why the first broken JSON-LD block does not parse
+	Extractor    int // the version of the code that found them
+	Title        string
+	Titles       int
+	Description  string
+	Heading      string // the first h1 that has text
+	Lang         string
+	HasViewport  bool
+	Words        int
+	TextHash     uint64 // of the visible text
+	Gist         uint64 // of a deep page in a numbered series, for finding crawl traps; otherwise 0
+	Scripts      int
+	BadCanonical string // a canonical link that is no web URL, as written
+	JSONLDError  string // why the first broken JSON-LD block does not parse
 	// Anchors holds the sorted [AnchorHash] of every id, and of every name of an a element.
 	Anchors []uint32
 }

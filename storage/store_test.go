@@ -93,7 +93,7 @@ func TestAPageComesBackAsItWasStored(t *testing.T) {
 		ETag: `"e"`, LastModified: "then", Canonical: home, Directives: []storage.Directive{{Agent: "bot", Value: "none", InHeader: true}},
 		HTML: &storage.HTML{
 			Extractor: 1, Title: "t", Titles: 2, Description: "d", Heading: "h", Lang: "en", HasViewport: true, Words: 3,
-			TextHash: 1<<64 - 1, Gist: 6, Scripts: 4, JSONLDError: "j", Anchors: []uint32{1, 1<<32 - 1},
+			TextHash: 1<<64 - 1, Gist: 6, Scripts: 4, JSONLDError: "j", BadCanonical: "c", Anchors: []uint32{1, 1<<32 - 1},
 		},
 		Sitemap: &storage.Sitemap{Format: "rss", Entries: 5, Problem: "p"},
 	}

@@ -1,4 +1,3 @@
-// Package audit judges a stored run. It needs no network.
 package audit
 
 import (
@@ -9,9 +8,6 @@ import (
 	"github.com/politely/politely/robots"
 	"github.com/politely/politely/storage"
 )
-
-// DefaultAgent is the search engine whose view is taken.
-const DefaultAgent = "Googlebot"
 
 const maxCachedOrigins = 1024
 

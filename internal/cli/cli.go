@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +54,8 @@ func Run(ctx context.Context, p Process) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.exportCommand(), p.robotsCommand(), p.sitemapCommand())
+	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.reportCommand(), p.explainCommand(), p.exportCommand(), p.robotsCommand(), p.sitemapCommand())
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.SetArgs(append([]string{}, p.Args...))
 	root.SetIn(p.Stdin)
 	root.SetOut(p.Stdout)

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,8 +12,9 @@ func (p *Process) crawlCommand() *cobra.Command {
 	s := newSettings()
 	command := &cobra.Command{
 		Use:   "crawl URL...",
-		Short: "Crawl a site",
-		Long: `Crawl a site: its start URL's folder, by links and by its sitemaps.
+		Short: "Crawl a site, audit it and write the report",
+		Long: `Crawl a start URL's folder, by links and by its sitemaps. Then audit what was
+found, and write an HTML report.
 
 robots.txt is always obeyed. After Ctrl-C or a crash, the same command goes on
 where it stopped. Each flag is also a POLITELY_* variable and a key in the
@@ -54,17 +55,43 @@ func (p *Process) crawl(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
+	if err := s.checkWritable("report", s.report); err != nil {
+		return err
+	}
+	if s.noAudit && s.failOn != failNever {
+		return usagef("%s needs the audit, which %s turns off", s.source("fail-on"), s.source("no-audit"))
+	}
+	limited := ctx
 	if s.maxTime > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.maxTime)
+		limited, cancel = context.WithTimeout(ctx, s.maxTime)
 		defer cancel()
 	}
 	started := time.Now()
 	stop := display.follow(c.Progress)
-	summary, err := c.Run(ctx)
+	ended, stopped := c.Run(limited)
 	stop()
-	if summary.ID == "" {
+	if ended.ID == "" {
+		return stopped
+	}
+	summary := p.newSummary()
+	summary.addCrawl(&ended, time.Since(started))
+	if err := summary.writeTo(p.Stdout); err != nil {
 		return err
 	}
-	return errors.Join(err, writeSummary(p.Stdout, &summary, time.Since(started), s.state))
+	var tripped error
+	if !s.noAudit && ctx.Err() == nil { // after a signal, the user wants the prompt back
+		digest, path, err := s.auditCrawl(ctx, ended.Run)
+		if err != nil {
+			return err
+		}
+		if ended.Counts.PagesOK > 0 {
+			summary.addAudit(digest)
+		}
+		summary.line(uncoloured, "")
+		summary.line(uncoloured, "Report: %s", path)
+		tripped = s.failOn.check(digest)
+	}
+	summary.line(uncoloured, "Run:    %s", ended.ID)
+	return cmp.Or(summary.writeTo(p.Stdout), stopped, tripped)
 }

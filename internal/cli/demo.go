@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,7 @@ func (p *Process) demoCommand() *cobra.Command {
 	s := newSettings()
 	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Crawl a small built-in site; needs no network",
+		Short: "Crawl and audit a small built-in site; needs no network",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			if err := s.complete(p.Getenv); err != nil {
@@ -28,17 +29,21 @@ func (p *Process) demoCommand() *cobra.Command {
 			}
 			defer func() { err = errors.Join(err, site.Close()) }()
 			// Settings that were meant for a real site must not apply here.
-			s.crawl, s.headers, s.maxTime = newSettings().crawl, nil, 0
-			s.crawl.URLs, s.crawl.Delay = []string{site.URL}, new(demoDelay)
-			if err := p.crawl(command.Context(), s); err != nil {
+			plain := newSettings()
+			plain.state, plain.verbose, plain.quiet = s.state, s.verbose, s.quiet
+			plain.crawl.URLs, plain.crawl.Delay = []string{site.URL}, new(demoDelay)
+			if plain.report = filepath.Join(s.state, "demo.html"); command.Flags().Changed("report") && s.sources["report"] == "" {
+				plain.report = s.report
+			}
+			if err := p.crawl(command.Context(), plain); err != nil {
 				return err
 			}
 			if !s.quiet {
-				p.warnf("\nSee what it found with 'politely export pages', then try 'politely crawl URL'.\n")
+				p.warnf("\nOpen the report in a browser, then try 'politely crawl URL'.\n")
 			}
 			return nil
 		},
 	}
-	s.expose(command.Flags(), "state", "verbose", "quiet")
+	s.expose(command.Flags(), "report", "state", "verbose", "quiet")
 	return command
 }

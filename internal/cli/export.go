@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/politely/politely/internal/audit"
 	"github.com/politely/politely/internal/report"
 	"github.com/politely/politely/storage"
 )
@@ -13,21 +14,27 @@ import (
 func (p *Process) exportCommand() *cobra.Command {
 	var format report.Format
 	command := &cobra.Command{
-		Use:   "export pages|links|hosts",
-		Short: "Write a run's pages, links or hosts as JSON Lines or CSV",
+		Use:   "export pages|links|findings|hosts",
+		Short: "Write a run's records as JSON Lines or CSV",
 		Example: `  politely export pages --format csv > pages.csv
   politely export links | jq -r .to`,
-		ValidArgs: []string{"pages", "links", "hosts"},
+		ValidArgs: []string{"pages", "links", "findings", "hosts"},
 		Args:      oneOfValidArgs,
 	}
 	addFlag(command.Flags(), "format", choiceValue(&format, report.JSONLines, report.CSV), "how to write the rows")
 	choice := chooseRun(command)
+	choice.expose(command.Flags(), auditFlags...)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
+		if args[0] == "findings" {
+			return p.withAudit(ctx, choice, func(a *audit.Audit) error {
+				return report.WriteFindings(ctx, a, report.NewRowWriter[report.FindingRow](p.Stdout, format, nil))
+			})
+		}
 		return p.read(ctx, choice, func(run storage.Reader) error {
 			switch args[0] {
 			case "pages":
-				return report.WriteRows(p.Stdout, format, report.Pages(ctx, run))
+				return report.WriteRows(p.Stdout, format, report.Pages(ctx, run, choice.audit.Agent))
 			case "links":
 				return report.WriteRows(p.Stdout, format, report.Links(ctx, run))
 			default:

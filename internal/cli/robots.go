@@ -1,13 +1,8 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/politely/politely/internal/audit"
 	"github.com/politely/politely/internal/workbench"
 	"github.com/politely/politely/robots"
 )
@@ -26,15 +21,7 @@ type viewpoint struct {
 func chooseViewpoint(command *cobra.Command) *viewpoint {
 	v := new(viewpoint)
 	command.Flags().SortFlags = false
-	addFlag(command.Flags(), "agent", newValue("NAME", audit.DefaultAgent, func(text string) error {
-		v.agent = robots.AgentName(text)
-		if crawler, known := robots.FindCrawler(text); known || text == "*" {
-			v.agent = cmp.Or(crawler.Name, text)
-		} else if v.agent == "" || strings.Contains(text, " ") && !strings.Contains(text, "/") {
-			return errors.New("must be one crawler's name, such as Googlebot-Image, or a whole User-Agent header")
-		}
-		return nil
-	}), "the crawler to judge for")
+	addFlag(command.Flags(), "agent", agentValue(&v.agent), "the crawler to judge for")
 	var name string
 	choice := choiceValue(&name, "google", "cautious")
 	addFlag(command.Flags(), "reading", newValue(choice.kind, choice.text, func(text string) error {

@@ -89,7 +89,7 @@ func (d *robotsDiff) eachURL(ctx context.Context, origin string, use func(url st
 		})
 	}
 	return d.read(ctx, d.choice, func(run storage.Reader) error {
-		d.note("Comparing on run %s of %s", run.Run().ID, siteName(run.Run().Site))
+		d.note("Comparing on run %s of %s", run.Run().ID, report.SiteName(run.Run().Site))
 		for record, err := range run.Records(ctx) {
 			if err == nil && record.InScope() && (origin == "" || weburl.Origin(record.URL) == origin) {
 				err = use(record.URL, new(audit.WantsIndexing(&record, d.view.agent)))
@@ -113,17 +113,17 @@ func (d *robotsDiff) summarise(diff *workbench.Diff) error {
 		if cause.Removed {
 			by = "blocked until now by line"
 		}
-		what := plural(cause.URLs, "URL")
+		what := report.Count(cause.URLs, "URL")
 		if cause.Indexable > 0 {
-			what = plural(cause.Indexable, "indexable page")
+			what = report.Count(cause.Indexable, "indexable page")
 			if others := cause.URLs - cause.Indexable; others > 0 {
-				what += " and " + plural(others, "other URL")
+				what += " and " + report.Count(others, "other URL")
 			}
 		}
 		lines = append(lines, fmt.Sprintf("This change %s %s for %s, %s %d: %s", verb, what, d.view.agent, by, cause.Line, cause.Rule))
 	}
 	if len(lines) == 0 {
-		lines = []string{fmt.Sprintf("This change makes no difference for %s to the %s compared.", d.view.agent, plural(diff.Compared, "URL"))}
+		lines = []string{fmt.Sprintf("This change makes no difference for %s to the %s compared.", d.view.agent, report.Count(diff.Compared, "URL"))}
 	}
 	out := d.Stderr
 	if d.format == report.Text {

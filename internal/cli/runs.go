@@ -55,7 +55,7 @@ func writeRunTable(out io.Writer, runs []storage.Run) error {
 		if len(run.Site.URLs) == 0 { // its file cannot be read
 			_, _ = fmt.Fprintf(table, "%s\t%s\t-\t-\t%s\n", run.ID, run.State, report.Plain(run.Note))
 		} else {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\n", run.ID, run.State, run.Counts.Fetched, run.Counts.Failed, siteName(run.Site))
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\n", run.ID, run.State, run.Counts.Fetched, run.Counts.Failed, report.SiteName(run.Site))
 		}
 	}
 	return table.Flush()

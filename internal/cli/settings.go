@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/politely/politely/crawler"
+	"github.com/politely/politely/internal/audit"
 	"github.com/politely/politely/storage"
 )
 
@@ -20,6 +21,10 @@ type settings struct {
 
 	crawl      crawler.Config
 	headers    []string
+	audit      audit.Settings
+	noAudit    bool
+	failOn     failOn
+	report     string
 	maxTime    time.Duration
 	list       string
 	state      string
@@ -31,7 +36,7 @@ type settings struct {
 func newSettings() *settings {
 	s := &settings{flags: pflag.NewFlagSet("", pflag.ContinueOnError), sources: map[string]string{}}
 	s.flags.SortFlags = false
-	c := &s.crawl
+	c, a, usual := &s.crawl, &s.audit, audit.DefaultSettings()
 	c.Delay = new(time.Duration)
 	for _, setting := range []struct {
 		name  string
@@ -62,6 +67,19 @@ func newSettings() *settings {
 		{"user-agent", textValue(&c.UserAgent, "TEXT", crawler.DefaultUserAgent()), "also gives the name to look for in robots.txt"},
 		{"header", listValue{"'Name: value'", &s.headers}, "send to the start URLs' sites only; never stored; repeatable"},
 		{"allow-private", switchValue(&c.AllowPrivate), "reach private addresses on hosts that you did not name"},
+
+		{"report", textValue(&s.report, "FILE", ""), "where to write the HTML report (default: in the state folder)"},
+		{"fail-on", choiceValue(&s.failOn, failNever, "error", "warning"), "exit with 1 on such a finding"},
+		{"no-audit", switchValue(&s.noAudit), "crawl and store only"},
+		{"skip-check", listValue{"ID", &a.Skip}, "turn a check off; repeatable"},
+		{"audit-agent", agentValue(&a.Agent), "the search engine to judge robots rules for"},
+		{"title-length", rangeValue(&a.TitleLength, usual.TitleLength), "columns that a title should have"},
+		{"description-length", rangeValue(&a.DescriptionLength, usual.DescriptionLength), "columns that a description should have"},
+		{"min-words", countValue(&a.MinWords, usual.MinWords), "a page with fewer is thin"},
+		{"max-clicks", countValue(&a.MaxClicks, usual.MaxClicks), "a page that takes more is deep"},
+		{"max-page-kb", countValue(&a.MaxPageKB, usual.MaxPageKB), "a page with more HTML is too large"},
+		{"slow-after", durationValue(&a.SlowAfter, shortDuration(usual.SlowAfter), time.Millisecond), "a later first byte is slow"},
+		{"certificate-days", countValue(&a.CertificateDays, usual.CertificateDays), "warn of a certificate with fewer days left"},
 
 		{"state", textValue(&s.state, "DIR", "politely-data"), "folder that holds the runs"},
 		{"fresh", switchValue(&c.Fresh), "abandon an unfinished run and start anew"},

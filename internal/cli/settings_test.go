@@ -72,6 +72,9 @@ func TestABadConfigurationExits2WithTheKeyAndLine(t *testing.T) {
 		"header: 'User-Agent: secret'": "line 2: header: User-Agent has a setting of its own",
 		"exclude: [*.pdf]":             "line 2",
 		"---\ndelay: 1s":               "line 2: a second document",
+		"skip_check: [thin]":           `line 2: skip_check: there is no check "thin"`,
+		"title_length: 60-30":          `line 2: title_length: "60-30" must be a range`,
+		"report: .":                    "line 2: report: . is a folder",
 	} {
 		var stderr strings.Builder
 		path := writeFile(t, "urls: [127.0.0.1:1]\n"+text)

@@ -152,12 +152,12 @@ func (p *Process) sitemapWriteCommand() *cobra.Command {
 }
 
 func describeSitemap(w report.WrittenSitemap) []string {
-	lines := []string{fmt.Sprintf("%s: %s", w.Path, plural(w.Pages, "page")), "  add to robots.txt: Sitemap: " + w.URL}
+	lines := []string{fmt.Sprintf("%s: %s", w.Path, report.Count(w.Pages, "page")), "  add to robots.txt: Sitemap: " + w.URL}
 	if w.Parts > 1 {
 		lines[0] += fmt.Sprintf(" in %d files", w.Parts)
 	}
 	if w.TooLong > 0 {
-		lines = append(lines, fmt.Sprintf("  left out: %s of 2,048 characters or more", plural(w.TooLong, "URL")))
+		lines = append(lines, fmt.Sprintf("  left out: %s of 2,048 characters or more", report.Count(w.TooLong, "URL")))
 	}
 	return lines
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,10 +31,10 @@ func (s *settings) complete(getenv func(string) string) (err error) {
 		}
 		err = s.set(flag, variable, items)
 	})
-	if err != nil || s.configFile == "" {
-		return err
+	if err == nil && s.configFile != "" {
+		err = s.readConfig()
 	}
-	return s.readConfig()
+	return cmp.Or(err, s.checkAudit())
 }
 
 func keyOf(flagName string) string { return strings.ReplaceAll(flagName, "-", "_") }

@@ -6,66 +6,99 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mattn/go-runewidth"
+
 	"github.com/politely/politely/crawler"
+	"github.com/politely/politely/internal/audit"
 	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
 )
 
 const maxHostsInSummary = 5
 
-func writeSummary(out io.Writer, summary *crawler.Summary, took time.Duration, state string) error {
-	var text strings.Builder
-	line := func(format string, args ...any) { text.WriteString(report.Plain(fmt.Sprintf(format, args...)) + "\n") }
-	counts := summary.Counts
+// A colour is the parameter of a terminal's escape sequence.
+type colour string
 
-	line("Crawl of %s: %s after %s", siteName(summary.Site), summary.State, roughly(took))
-	line("  %d fetched, %d disallowed, %d failed, %d skipped", counts.Fetched, counts.Disallowed, counts.Failed, counts.Skipped)
-	if counts.Queued > 0 {
-		line("  %d still queued", counts.Queued)
+const (
+	uncoloured colour = ""
+	bold       colour = "1"
+	red        colour = "31"
+	green      colour = "32"
+	yellow     colour = "33"
+)
+
+// A summary is the few lines that close a crawl.
+type summary struct {
+	text     strings.Builder
+	coloured bool
+}
+
+func (p *Process) newSummary() *summary {
+	return &summary{coloured: terminalOf(p.Stdout) != nil && p.Getenv("NO_COLOR") == "" && p.Getenv("TERM") != "dumb"}
+}
+
+func (s *summary) add(c colour, format string, args ...any) *summary {
+	text := report.Plain(fmt.Sprintf(format, args...))
+	if s.coloured && c != uncoloured {
+		text = "\x1b[" + string(c) + "m" + text + "\x1b[0m"
 	}
-	for reason, n := range counts.SkippedFor {
-		if n > 0 {
-			line("  %d skipped: %s", n, storage.Reason(reason))
-		}
-	}
-	if counts.Unchecked > 0 {
-		line("  %s out of scope left unchecked", plural(counts.Unchecked, "URL"))
-	}
-	for i, host := range summary.SetAside {
-		if i == maxHostsInSummary {
-			line("  %s more set aside; see 'politely export hosts'", plural(len(summary.SetAside)-i, "host"))
-			break
-		}
-		line("  %s was set aside: %s", host.Name, host.SetAside)
-	}
-	switch summary.State {
-	case storage.StateInterrupted:
-		line("Unfinished. Run the same command to go on.")
-	case storage.StatePartial:
-		line("Not the whole site: %s.", summary.Note)
-	default:
-	}
-	line("Stored as run %s in %s", summary.ID, state)
-	_, err := io.WriteString(out, text.String())
+	s.text.WriteString(text)
+	return s
+}
+
+func (s *summary) line(c colour, format string, args ...any) {
+	s.add(c, format, args...).text.WriteByte('\n')
+}
+
+func (s *summary) writeTo(out io.Writer) error {
+	_, err := io.WriteString(out, s.text.String())
+	s.text.Reset()
 	return err
 }
 
-func siteName(site storage.Site) string {
-	switch len(site.URLs) {
-	case 0:
-		return ""
-	case 1:
-		return site.URLs[0]
+func (s *summary) addCrawl(crawl *crawler.Summary, took time.Duration) {
+	counts := crawl.Counts
+	s.line(bold, "Crawl of %s: %s after %s", report.SiteName(crawl.Site), crawl.State, roughly(took))
+	s.line(uncoloured, "  %d fetched, %d disallowed, %d failed, %d skipped", counts.Fetched, counts.Disallowed, counts.Failed, counts.Skipped)
+	if counts.Queued > 0 {
+		s.line(uncoloured, "  %d still queued", counts.Queued)
+	}
+	for reason, n := range counts.SkippedFor {
+		if n > 0 {
+			s.line(uncoloured, "  %d skipped: %s", n, storage.Reason(reason))
+		}
+	}
+	if counts.Unchecked > 0 {
+		s.line(uncoloured, "  %s left unchecked", report.Count(counts.Unchecked, "external URL"))
+	}
+	for i, host := range crawl.SetAside {
+		if i == maxHostsInSummary {
+			s.line(yellow, "  %s set aside; see 'politely export hosts'", report.Count(len(crawl.SetAside)-i, "more host"))
+			break
+		}
+		s.line(yellow, "  %s was set aside: %s", host.Name, host.SetAside)
+	}
+	switch crawl.State {
+	case storage.StateInterrupted:
+		s.line(yellow, "Unfinished. Run the same command to go on.")
+	case storage.StatePartial:
+		s.line(yellow, "Not the whole site: %s.", crawl.Note)
 	default:
-		return fmt.Sprintf("%s and %d more", site.URLs[0], len(site.URLs)-1)
 	}
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+func (s *summary) addAudit(digest *report.Digest) {
+	s.line(uncoloured, "")
+	if len(digest.Groups) == 0 {
+		s.line(green, "Audit: no findings")
+		return
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	s.line(bold, "Audit: %s", digest.Totals)
+	for _, g := range digest.First() {
+		s.add(map[audit.Severity]colour{audit.Error: red, audit.Warning: yellow}[g.Severity], "  %-8s", g.Severity)
+		s.line(uncoloured, "%5d  %-34s %s", g.Count, g.Title, runewidth.Truncate(weburl.Target(g.Shown[0].URL), 27, "…"))
+	}
 }
 
 func roughly(d time.Duration) string {

@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/politely/politely/internal/audit"
+	"github.com/politely/politely/robots"
 )
 
 // A value is a flag whose errors say what would be right. It serves the command
@@ -86,6 +90,32 @@ func durationValue(target *time.Duration, defaultText string, least time.Duratio
 		}
 		if *target < least {
 			return fmt.Errorf("must be at least %s", least)
+		}
+		return nil
+	})
+}
+
+func rangeValue(target *audit.Range, usual audit.Range) *value {
+	return newValue("MIN-MAX", fmt.Sprintf("%d-%d", usual.Min, usual.Max), func(text string) (err error) {
+		least, most, _ := strings.Cut(strings.NewReplacer("–", "-", " ", "").Replace(text), "-")
+		if target.Min, err = parseCount(least, 0); err == nil {
+			target.Max, err = parseCount(most, target.Min)
+		}
+		if err != nil {
+			return errors.New("must be a range, such as 30-60")
+		}
+		return nil
+	})
+}
+
+// agentValue takes a crawler's name, or finds it in a whole User-Agent header.
+func agentValue(target *string) *value {
+	return newValue("NAME", audit.DefaultAgent, func(text string) error {
+		*target = robots.AgentName(text)
+		if crawler, known := robots.FindCrawler(text); known || text == "*" {
+			*target = cmp.Or(crawler.Name, text)
+		} else if *target == "" || strings.Contains(text, " ") && !strings.Contains(text, "/") {
+			return errors.New("must be one crawler's name, such as Googlebot-Image, or a whole User-Agent header")
 		}
 		return nil
 	})

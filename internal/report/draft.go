@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 )
@@ -44,4 +45,43 @@ func (d *Draft) Publish(name string) error {
 func (d *Draft) Discard() {
 	_ = d.file.Close()
 	_ = os.Remove(d.file.Name())
+}
+
+// WriteFile replaces a file atomically. A device or a pipe, which cannot be replaced, is written to.
+func WriteFile(path string, write func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		device, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(device), device.Close())
+	}
+	draft, err := NewDraft(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	if err := write(draft); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return draft.Publish(filepath.Base(path))
+}
+
+// CheckWritable returns the error that [WriteFile] would most likely give.
+func CheckWritable(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir() || os.IsPathSeparator(path[len(path)-1]):
+		return fmt.Errorf("%s is a folder; name a file", path)
+	case err == nil && !info.Mode().IsRegular():
+		return nil
+	}
+	draft, err := NewDraft(filepath.Dir(path))
+	if err == nil {
+		draft.Discard()
+	}
+	return err
 }

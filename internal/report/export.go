@@ -38,14 +38,14 @@ type PageRow struct {
 }
 
 // Pages yields a row for every URL in scope, fetched or not.
-func Pages(ctx context.Context, run storage.Reader) iter.Seq2[PageRow, error] {
+func Pages(ctx context.Context, run storage.Reader, searchEngine string) iter.Seq2[PageRow, error] {
 	return func(yield func(PageRow, error) bool) {
 		survey, err := storage.NewSurvey(ctx, run)
 		if err != nil {
 			yield(PageRow{}, err)
 			return
 		}
-		engine := audit.NewSearchEngine(run, audit.DefaultAgent)
+		engine := audit.NewSearchEngine(run, searchEngine)
 		for record, err := range run.Records(ctx) {
 			var row PageRow
 			if err == nil {
@@ -69,7 +69,7 @@ func pageRow(r *storage.Record, survey *storage.Survey) PageRow {
 		InSitemap: r.InSitemap, Inlinks: survey.Inlinks(r.ID), Canonical: r.Canonical, Bytes: int(r.Size),
 		FirstByteMS: milliseconds(r.FirstByte), FetchedAt: timestamp(r.FetchedAt), Truncated: r.Truncated, NotModified: r.NotModified,
 	}
-	if r.Role == storage.RoleAsset || r.Reason == storage.ReasonAssetsOff {
+	if r.IsAsset() {
 		row.Kind = "asset"
 	}
 	if depth := survey.Depth(r.ID); depth != storage.NoDepth {

@@ -122,7 +122,7 @@ func cell(value reflect.Value) string {
 		for i := range items {
 			items[i] = value.Index(i).String()
 		}
-		return defuse(strings.Join(items, " "))
+		return defuse(strings.Join(items, " | "))
 	default:
 		return fmt.Sprint(value)
 	}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/politely/politely/internal/audit"
+	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/storage"
+)
+
+func (p *Process) explainCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "explain URL",
+		Short:   "Tell how a URL was found, which rule applied, and what happened",
+		Example: "  politely explain https://example.com/pricing\n  politely explain /pricing",
+		Args:    needArgs(1, 1),
+	}
+	choice := chooseRun(command)
+	choice.expose(command.Flags(), auditFlags...)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		ctx := command.Context()
+		return p.withAudit(ctx, choice, func(a *audit.Audit) error {
+			record, err := findTyped(ctx, a.Run, args[0])
+			if err != nil {
+				return err
+			}
+			lines, err := report.Explain(ctx, a, record)
+			return cmp.Or(err, report.WriteLines(p.Stdout, lines...))
+		})
+	}
+	return command
+}
+
+// findTyped tries a URL as typed. If it has no scheme or is a path, it tries it on the site's twins too.
+func findTyped(ctx context.Context, run storage.Reader, typed string) (storage.Record, error) {
+	url, _, err := weburl.ParseTyped(typed)
+	if strings.HasPrefix(typed, "/") {
+		url, err = weburl.Resolve(run.Run().Site.URLs[0], typed)
+	}
+	if err != nil {
+		return storage.Record{}, usagef("%.200q is %w", weburl.Redact(typed), err)
+	}
+	candidates := []string{url}
+	if !strings.Contains(typed, "://") {
+		for _, twin := range weburl.Twins(url) {
+			candidates = append(candidates, twin+weburl.Target(url))
+		}
+	}
+	for _, candidate := range candidates {
+		if record, err := run.Find(ctx, candidate); !errors.Is(err, storage.ErrNotFound) {
+			return record, err
+		}
+	}
+	other, cut := strings.CutSuffix(url, "/")
+	if !cut {
+		other += "/"
+	}
+	hint := ""
+	if _, err := run.Find(ctx, other); err == nil {
+		hint = fmt.Sprintf("; did you mean %s?", other)
+	}
+	return storage.Record{}, usagef("no page or sitemap in run %s of %s mentions %s%s", run.Run().ID, report.SiteName(run.Run().Site), url, hint)
+}

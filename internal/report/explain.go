@@ -1,0 +1,277 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/politely/politely/internal/audit"
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/internal/workbench"
+	"github.com/politely/politely/robots"
+	"github.com/politely/politely/storage"
+)
+
+// An explanation is a list of labelled lines. It keeps the first error.
+type explanation struct {
+	*audit.Audit
+	ctx    context.Context
+	record storage.Record
+	lines  []string
+	label  string
+	err    error
+}
+
+// Explain tells how a URL was found, which rules applied to it, and what came of it.
+func Explain(ctx context.Context, a *audit.Audit, record storage.Record) ([]string, error) {
+	e := &explanation{Audit: a, ctx: ctx, record: record, lines: []string{record.URL}}
+	for _, part := range []func(){e.outcome, e.route, e.sitemaps, e.rules, e.redirects, e.page, e.findings} {
+		if part(); e.err != nil {
+			return nil, e.err
+		}
+	}
+	return e.lines, nil
+}
+
+func (e *explanation) add(label, format string, args ...any) {
+	shown := label
+	if label == e.label {
+		shown = ""
+	}
+	e.lines, e.label = append(e.lines, fmt.Sprintf("  %-11s %s", shown, fmt.Sprintf(format, args...))), label
+}
+
+func (e *explanation) ok(err error) bool {
+	if e.err == nil {
+		e.err = err
+	}
+	return e.err == nil
+}
+
+func (e *explanation) outcome() {
+	const label = "Result"
+	switch r := &e.record; r.Outcome {
+	case storage.Fetched:
+		e.add(label, "%s", strings.TrimSuffix(fmt.Sprintf("%s in %s, %s", r.Cause(), shortDuration(r.FirstByte), r.ContentType), ", "))
+	case storage.Failed:
+		e.add(label, "failed: %s", r.Cause())
+	case storage.Disallowed:
+		e.add(label, "not requested: robots.txt disallows it")
+	case storage.Skipped:
+		e.add(label, "skipped: %s", skipCause(r))
+	default:
+		if r.External {
+			e.add(label, "not requested: it is out of scope (--check-external checks such links)")
+		} else {
+			e.add(label, "not requested: only a form leads to it")
+		}
+	}
+}
+
+func skipCause(r *storage.Record) string {
+	switch r.Reason {
+	case storage.ReasonExcluded:
+		return "it matches --exclude"
+	case storage.ReasonNofollow:
+		return "every link to it is nofollow"
+	case storage.ReasonMaxDepth:
+		return "it is not within --max-depth clicks"
+	case storage.ReasonMaxPages:
+		return "the crawl reached --max-pages first"
+	case storage.ReasonAssetsOff:
+		return "it is an asset, and --no-assets was set"
+	case storage.ReasonNotReached:
+		return "the crawl stopped before its turn"
+	default:
+		return r.Cause()
+	}
+}
+
+func (e *explanation) route() {
+	const label, maxSteps = "Click path", 30
+	id := e.record.ID
+	if e.Survey.Depth(id) == storage.NoDepth {
+		e.add(label, "none from a start URL")
+		e.firstMention()
+		return
+	}
+	path := []storage.ID{id}
+	for parent := e.Survey.Parent(id); parent != 0; parent = e.Survey.Parent(parent) {
+		path = append(path, parent)
+	}
+	slices.Reverse(path)
+	start, err := e.Run.URL(e.ctx, path[0])
+	if e.ok(err) {
+		e.add(label, "%s (start)", start)
+	}
+	for i := 1; i < len(path); i++ {
+		if skipped := len(path) - maxSteps; i == maxSteps/2 && skipped > 0 {
+			e.add(label, "  ... %s ...", Count(skipped, "more step"))
+			i += skipped
+		}
+		if link, found := e.linkBetween(path[i-1], path[i], true); found {
+			e.add(label, "→ %s (%s)", link.URL, describeLink(link))
+		}
+	}
+	e.add("Inlinks", "%s", Count(e.Survey.Inlinks(id), "page"))
+}
+
+// firstMention is for a URL that is known from an asset, a canonical or an unlinked page.
+func (e *explanation) firstMention() {
+	const pagesPerRead = 256
+	var edges []storage.Edge
+	for first, last := 1, e.Run.Run().Counts.URLs; first <= last; first += pagesPerRead {
+		var ids []storage.ID
+		for id := first; id < first+pagesPerRead && id <= last; id++ {
+			ids = append(ids, storage.ID(id))
+		}
+		var err error
+		if edges, err = e.Run.AppendEdges(e.ctx, edges[:0], ids); !e.ok(err) {
+			return
+		}
+		at := slices.IndexFunc(edges, func(edge storage.Edge) bool {
+			return edge.To == e.record.ID && edge.From != edge.To && edge.Kind != storage.LinkListed
+		})
+		if at >= 0 {
+			from, err := e.Run.URL(e.ctx, edges[at].From)
+			if link, found := e.linkBetween(edges[at].From, e.record.ID, false); e.ok(err) && found {
+				e.add("Found in", "%s (%s)", from, describeLink(link))
+			}
+			return
+		}
+	}
+}
+
+func (e *explanation) linkBetween(from, to storage.ID, navigating bool) (link storage.Link, found bool) {
+	links, err := e.Run.AppendLinks(e.ctx, nil, from)
+	at := slices.IndexFunc(links, func(link storage.Link) bool {
+		return link.To == to && (!navigating || link.Kind.IsClick() || link.Kind.IsRedirect())
+	})
+	if !e.ok(err) || at < 0 {
+		return link, false
+	}
+	link = links[at]
+	link.URL, err = e.Run.URL(e.ctx, to)
+	return link, e.ok(err)
+}
+
+func describeLink(link storage.Link) string {
+	text := link.Kind.String()
+	if link.Kind == storage.LinkAnchor && link.Text != "" {
+		text = "“" + link.Text + "”"
+	}
+	if link.Nofollow {
+		text += ", nofollow"
+	}
+	return text
+}
+
+func (e *explanation) sitemaps() {
+	const label = "Sitemaps"
+	if !e.record.InSitemap {
+		e.add(label, "none lists it")
+		return
+	}
+	for _, file := range e.Sitemaps {
+		if link, found := e.linkBetween(file.ID, e.record.ID, false); found {
+			e.add(label, "%s", strings.TrimSuffix(file.URL+", lastmod "+link.Text, ", lastmod "))
+		}
+	}
+}
+
+func (e *explanation) rules() {
+	const label = "robots.txt"
+	stored, err := e.Run.RobotsFile(e.ctx, weburl.Origin(e.record.URL))
+	if errors.Is(err, storage.ErrNotFound) || !e.ok(err) {
+		return
+	}
+	if robots.AccessFor(stored.Status) != robots.Ruled {
+		e.add(label, "%s", workbench.Meaning(&stored))
+		return
+	}
+	file := robots.Parse(stored.Text)
+	for _, view := range []struct {
+		agent   string
+		verdict robots.Verdict
+	}{
+		{stored.Agent, file.Rules(stored.Agent, robots.Cautious).Check(e.record.URL)},
+		{e.Settings.Agent, file.RulesAs(e.Settings.Agent, robots.Google).Check(e.record.URL)},
+	} {
+		word, why := "blocked", ": no rule matches"
+		if view.verdict.Allowed {
+			word = "allowed"
+		}
+		if line := view.verdict.Line; line != 0 {
+			why = fmt.Sprintf(" by line %d: %s", line, file.Line(line))
+		}
+		e.add(label, "%s for %s%s", word, view.agent, why)
+	}
+}
+
+func (e *explanation) redirects() {
+	seen := []string{e.record.URL}
+	for hop := e.record; hop.RedirectTo != ""; {
+		next, err := e.Run.Find(e.ctx, hop.RedirectTo)
+		if !e.ok(err) {
+			return
+		}
+		result := cmp.Or(next.Cause(), "not requested")
+		if slices.Contains(seen, next.URL) {
+			result, next.RedirectTo = "a loop", ""
+		}
+		e.add("Redirects", "→ %s (%s)", next.URL, result)
+		hop, seen = next, append(seen, next.URL)
+	}
+}
+
+func (e *explanation) page() {
+	if html := e.record.HTML; html != nil && html.Title != "" {
+		e.add("Title", "%s", html.Title)
+	}
+	if e.record.Canonical != "" {
+		e.add("Canonical", "%s", e.record.Canonical)
+	}
+	for _, d := range e.record.Directives {
+		source := "meta tag"
+		if d.InHeader {
+			source = "X-Robots-Tag"
+		}
+		e.add("Directives", "%s for %s (%s)", d.Value, cmp.Or(d.Agent, "all"), source)
+	}
+}
+
+func (e *explanation) findings() {
+	var found []string
+	e.ok(e.Walk(e.ctx, audit.Visitor{
+		Page: func(page *audit.Page) error {
+			if page.ID == e.record.ID && page.Exclusion == audit.Indexable {
+				e.add("Indexable", "yes")
+			} else if page.ID == e.record.ID {
+				e.add("Indexable", "no: %s", page.Exclusion)
+			}
+			return nil
+		},
+		Finding: func(f *audit.Finding) error {
+			if slices.Contains(f.Subjects, e.record.ID) {
+				found = append(found, fmt.Sprintf("%s %s: %s%s", f.Severity, f.Check.ID, fragmentOf(f.URL), f.Detail))
+			}
+			return nil
+		},
+	}))
+	if len(found) == 0 {
+		found = []string{"none"}
+	}
+	for _, finding := range found {
+		e.add("Findings", "%s", finding)
+	}
+}
+
+func fragmentOf(url string) string {
+	if _, fragment, ok := strings.Cut(url, "#"); ok {
+		return "#" + fragment + ": "
+	}
+	return ""
+}
