@@ -40,7 +40,7 @@ linters:
           allow: [github.com/politely/politely/storage$]
           deny: *ours
         frontier-and-audit:
-          files: ["**/frontier/*.go", "**/internal/audit/*.go", "!$test"]
+          files: ["**/frontier/*.go", "**/internal/audit/*.go", "**/internal/diff/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/politely/politely/robots$

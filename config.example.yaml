@@ -54,12 +54,14 @@ allow_private: false
 
 # Where to write the HTML report. Default: in the state folder.
 report: ""
-# Exit with 1 on such a finding: never, error or warning.
+# Exit with 1 on such a finding: never, error, warning, new-error or new-warning.
 fail_on: never
 # Crawl and store only.
 no_audit: false
 # Checks to turn off, such as [thin-content, title-length].
 skip_check: []
+# Known findings to pass over; see docs/nightly.md. This key has no flag.
+ignore: []
 # The search engine that robots.txt and noindex are judged for.
 audit_agent: Googlebot
 # Columns that a title should have.
@@ -83,7 +85,19 @@ certificate_days: 14
 state: politely-data
 # Abandon an unfinished run, and do not resume it.
 fresh: false
+# Send no conditional requests.
+full: false
+# Finished runs kept per site.
+keep: 14
+# Post JSON to this URL on new findings, failure or recovery.
+webhook: ""
+# Sign the webhook with HMAC-SHA256 under this secret.
+webhook_secret: ""
+# Write Prometheus metrics to this file.
+metrics_file: ""
+# How to write the log: text or json.
+log_format: text
 # Log every request.
 verbose: false
-# No progress, and no log but warnings.
+# Print nothing but warnings, unless there is news.
 quiet: false

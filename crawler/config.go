@@ -17,6 +17,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/internal/pagefacts"
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/robots"
 	"github.com/politely/politely/storage"
@@ -74,6 +75,7 @@ type Config struct {
 
 	// Store keeps the runs. If it is nil, a temporary one serves for one Run.
 	Store storage.Store
+	Full  bool // send no conditional requests
 	Fresh bool // abandon an interrupted run, and do not resume it
 
 	Logger *slog.Logger // nil for no log
@@ -185,5 +187,6 @@ func (c *Config) policy() frontier.Config {
 	return frontier.Config{
 		Agent: robots.AgentName(c.UserAgent), Delay: *c.Delay, PerHost: c.PerHost, MaxRate: c.MaxRate, MaxWait: c.MaxWait,
 		MaxPages: c.MaxPages, CheckAssets: !c.NoAssets, CheckExternal: c.CheckExternal, Log: c.Logger,
+		Full: c.Full, Extractor: pagefacts.Version,
 	}
 }

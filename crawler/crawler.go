@@ -78,7 +78,16 @@ func (c *Crawler) runIn(ctx context.Context, store storage.Store) (summary Summa
 		c.config.Logger.Info("starting", "run", info.ID)
 	}
 
-	f := frontier.New(run, c.config.policy())
+	policy := c.config.policy()
+	if id := run.Run().Baseline; id != "" {
+		if baseline, err := store.Open(context.WithoutCancel(ctx), id); err != nil {
+			c.config.Logger.Warn("crawling in full, without the last run", "cause", err)
+		} else {
+			defer func() { _ = baseline.Close() }() // it was only read
+			policy.Baseline = baseline
+		}
+	}
+	f := frontier.New(run, policy)
 	stopped := c.crawl(ctx, f)
 	if stopped != nil && !errors.Is(stopped, ctx.Err()) {
 		return Summary{}, stopped
@@ -107,6 +116,9 @@ func (c *Crawler) crawl(ctx context.Context, f *frontier.Frontier) error {
 	}
 	return f.Run(ctx)
 }
+
+// Site returns what is crawled, in the form that keys its runs in the store.
+func (c *Crawler) Site() storage.Site { return c.site }
 
 // Progress returns a snapshot of the current or latest Run.
 func (c *Crawler) Progress() frontier.Progress {

@@ -34,6 +34,9 @@ type extractor struct {
 // extract takes the links and facts of a page that has been received.
 func (x *exchange) extract(header http.Header) {
 	page := &x.answer.Page
+	if page.Status == http.StatusNotModified {
+		page.Directives, _ = pagefacts.FromHeader(header)
+	}
 	if x.permit.Purpose != frontier.ForPage || !page.OK() {
 		return
 	}

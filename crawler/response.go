@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/internal/pagefacts"
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
 )
@@ -22,7 +23,7 @@ func (x *exchange) describe(response *http.Response) {
 	now, header, page := time.Now(), response.Header, &x.answer.Page
 	x.contentType = header.Get("Content-Type")
 	*page = storage.Page{
-		Outcome: storage.Fetched, Status: response.StatusCode, FetchedAt: now, Size: max(response.ContentLength, 0),
+		Outcome: storage.Fetched, Status: response.StatusCode, FetchedAt: now, Extractor: pagefacts.Version, Size: max(response.ContentLength, 0),
 		ContentType: mediaType(x.contentType), ETag: storable(header.Get("Etag")), LastModified: storable(header.Get("Last-Modified")),
 	}
 	if sent := x.sentAt.Load(); sent != nil {

@@ -19,6 +19,9 @@ func (f *Frontier) read(permit *Permit, answer *Answer) reading {
 	if fetch := permit.job.robots; fetch != nil {
 		return reading{robots: f.readRobots(fetch, permit, answer)}
 	}
+	if answer.Page.Status == statusNotModified && permit.ETag+permit.LastModified != "" && !f.carryOver(permit, answer) {
+		return reading{}
+	}
 	return reading{offers: f.scope.offers(permit.job.Task, &answer.Page, answer.Links)}
 }
 
@@ -60,6 +63,9 @@ func (j *job) tryAgain(permit *Permit, answer *Answer) (wait time.Duration, agai
 	switch {
 	case permit.Method == methodHead && answer.Page.Status >= firstErrorStatus && !answer.throttled():
 		j.useGET = true // many servers get HEAD wrong
+		return 0, true
+	case answer.Page.Status == statusNotModified && permit.ETag+permit.LastModified != "":
+		j.unconditional = true
 		return 0, true
 	case answer.mayPass() && j.failures < maxRetries:
 		j.useGET = j.useGET || !answer.throttled()

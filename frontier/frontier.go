@@ -29,18 +29,27 @@ type Config struct {
 	CheckAssets   bool
 	CheckExternal bool
 
+	// Baseline is the site's last complete run, or nil. Unless Full is set, its
+	// records with this Extractor version make requests conditional.
+	Baseline  storage.Reader
+	Full      bool
+	Extractor int
+
 	Log *slog.Logger
 }
 
 // A Frontier schedules one run. One goroutine calls [Frontier.Run], and is the
 // only one to touch the store; any number call [Frontier.Work].
 type Frontier struct {
-	config  Config
-	store   storage.Writer
-	run     storage.Run // as it was at the start
-	scope   *scope
-	started time.Time
-	kick    chan struct{} // asks Run for a commit
+	config   Config
+	store    storage.Writer
+	run      storage.Run // as it was at the start
+	scope    *scope
+	started  time.Time
+	kick     chan struct{} // asks Run for a commit
+	baseline baseline
+
+	rechecked, warnedOfBudget bool // only Run uses these
 
 	mu        sync.Mutex // guards all below, and every host, origin, job and permit
 	workReady sync.Cond
@@ -74,6 +83,7 @@ func New(store storage.Writer, config Config) *Frontier {
 	if config.MaxRate > 0 {
 		f.ceiling = rate.NewLimiter(rate.Limit(config.MaxRate), 1)
 	}
+	f.baseline.run, f.baseline.log = config.Baseline, config.Log
 	f.workReady.L = &f.mu
 	f.wakeTimer = stoppedTimer(func() {
 		f.mu.Lock()
@@ -103,6 +113,7 @@ func (f *Frontier) Work(fetch func(*Permit) Answer) {
 			continue
 		}
 		f.mu.Unlock()
+		f.makeConditional(permit)
 		answer := fetch(permit)
 		reading := f.read(permit, &answer) // the costly part, so outside the lock
 		f.mu.Lock()

@@ -403,3 +403,15 @@ func TestAPermitAllowsOneExactRequest(t *testing.T) {
 	require.NoError(t, permit.Use("GET", permit.URL))
 	require.ErrorIs(t, permit.Use("GET", permit.URL), frontier.ErrNoPermit)
 }
+
+func TestARecordFromAnotherExtractorIsFetchedInFull(t *testing.T) {
+	simulate(t, func(s *simulation) {
+		validated := page()
+		validated.Page.ETag, validated.Page.Extractor, validated.Page.HTML = "v1", 1, new(storage.HTML)
+		s.serve(a, validated)
+		for _, s.config.Extractor = range []int{1, 1, 2} {
+			s.crawl(0)
+		}
+		assert.Equal(s, []string{"v1"}, s.validators)
+	}, a)
+}

@@ -16,13 +16,14 @@ type job struct {
 	storage.Task
 	robots *robotsFetch // nil for a task
 
-	origin    *origin
-	notBefore time.Time
-	failures  int
-	requested bool          // at least once
-	last      *storage.Page // the latest answer, if another attempt follows
-	useGET    bool          // HEAD has failed
-	allowedBy *robots.Rules // saves matching again
+	origin        *origin
+	notBefore     time.Time
+	failures      int
+	requested     bool          // at least once
+	last          *storage.Page // the latest answer, if another attempt follows
+	unconditional bool          // a 304 would not do
+	useGET        bool          // HEAD has failed
+	allowedBy     *robots.Rules // saves matching again
 }
 
 // A host is the part of a host's state that is in memory.

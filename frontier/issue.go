@@ -53,7 +53,9 @@ func (f *Frontier) grant(h *host, j *job, now time.Time) *Permit {
 	permit := &Permit{URL: j.URL, Method: methodGet, frontier: f, host: h, job: j, issued: now}
 	if j.robots != nil {
 		permit.Purpose = ForRobots
-		permit.ETag, permit.LastModified = j.robots.validatorsFor(j.URL)
+		if !f.config.Full {
+			permit.ETag, permit.LastModified = j.robots.validatorsFor(j.URL)
+		}
 		return permit
 	}
 	switch {

@@ -81,14 +81,13 @@ func (f *Frontier) requestRobots(fetch *robotsFetch, url string, notBefore time.
 }
 
 func (f *Frontier) readRobots(fetch *robotsFetch, permit *Permit, answer *Answer) robotsAnswer {
-	const notModified = 304
 	page := &answer.Page
 	file := storage.RobotsFile{
 		Origin: fetch.cached.Origin, URL: permit.URL, Status: page.Status,
 		ETag: page.ETag, LastModified: page.LastModified, Text: answer.Body, Truncated: page.Truncated,
 	}
 	switch {
-	case page.Status == notModified && permit.ETag+permit.LastModified != "":
+	case page.Status == statusNotModified && permit.ETag+permit.LastModified != "":
 		file = fetch.cached
 		answer.MaxAge = cmp.Or(answer.MaxAge, new(file.Expires.Sub(file.FetchedAt)))
 	case page.Outcome == storage.Failed && page.Status/100 == 2: // a part of a file is no file

@@ -41,6 +41,7 @@ type Permit struct {
 	frontier *Frontier
 	host     *host
 	job      *job
+	earlier  storage.Record // that the validators are from
 	issued   time.Time
 	used     atomic.Bool
 	sent     bool

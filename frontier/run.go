@@ -85,8 +85,12 @@ func (f *Frontier) crawl(ctx context.Context) error {
 		if err := f.load(ctx); err != nil {
 			return err
 		}
-		if f.drained() {
-			if more, err := f.deepen(ctx); err != nil || !more {
+		if f.warnIfHopeless(ctx); f.drained() {
+			more, err := f.deepen(ctx)
+			if err == nil && !more {
+				more, err = f.recheck(ctx)
+			}
+			if err != nil || !more {
 				return err
 			}
 		}
@@ -120,6 +124,7 @@ func (f *Frontier) commit(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
+	f.keepLastGood(batch.Results)
 	grown, err := f.store.Commit(ctx, &batch)
 	if err != nil {
 		return err

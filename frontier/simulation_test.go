@@ -29,11 +29,12 @@ type simulation struct {
 	// replies holds the answers for each URL in turn; the last repeats. Any other URL gives 404.
 	replies map[string][]reply
 
-	mu      sync.Mutex
-	log     []request
-	asked   map[string]int
-	records map[string]storage.Record
-	hosts   map[string]storage.Host
+	mu         sync.Mutex
+	log        []request
+	validators []string
+	asked      map[string]int
+	records    map[string]storage.Record
+	hosts      map[string]storage.Host
 }
 
 type reply struct {
@@ -110,7 +111,13 @@ func (s *simulation) crawl(limit time.Duration) {
 	}
 	run, err := s.store.Begin(ctx, s.site, false)
 	require.NoError(s, err)
-	f := frontier.New(run, s.config)
+	config := s.config
+	if id := run.Run().Baseline; id != "" {
+		config.Baseline, err = s.store.Open(ctx, id)
+		require.NoError(s, err)
+		defer func() { require.NoError(s, config.Baseline.Close()) }()
+	}
+	f := frontier.New(run, config)
 	var workers sync.WaitGroup
 	for range s.workers {
 		workers.Go(func() { f.Work(s.fetch) })
@@ -142,7 +149,9 @@ func (s *simulation) fetch(permit *frontier.Permit) frontier.Answer {
 	if replies := s.replies[permit.URL]; len(replies) > 0 {
 		r = replies[min(s.asked[permit.URL], len(replies)-1)]
 	}
-	s.asked[permit.URL]++
+	if s.asked[permit.URL]++; permit.ETag != "" {
+		s.validators = append(s.validators, permit.ETag)
+	}
 	s.mu.Unlock()
 
 	time.Sleep(r.dial)

@@ -47,9 +47,17 @@ func (t *traps) remember(hash uint64) (known bool) {
 }
 
 func (t *traps) rememberPage(url string, html *storage.HTML) (exact, inGist bool) {
-	site := xxhash.Sum64String(weburl.Origin(url))
-	exact = t.remember(html.TextHash ^ xxhash.Sum64String(html.Title) ^ site)
-	return exact || weburl.RepeatsItself(url), html.Gist != 0 && t.remember(html.Gist^site)
+	exact = t.remember(exactHash(url, html)) || weburl.RepeatsItself(url)
+	return exact, html.Gist != 0 && t.remember(html.Gist^xxhash.Sum64String(weburl.Origin(url)))
+}
+
+func (t *traps) hasSeen(url string, html *storage.HTML) bool {
+	_, seen := t.seen[exactHash(url, html)]
+	return seen
+}
+
+func exactHash(url string, html *storage.HTML) uint64 {
+	return html.TextHash ^ xxhash.Sum64String(html.Title) ^ xxhash.Sum64String(weburl.Origin(url))
 }
 
 // observe passes a page's echoes on to its links.

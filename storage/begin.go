@@ -99,7 +99,7 @@ func abandon(ctx context.Context, path string) error {
 	if err := w.open(path); err != nil {
 		return err
 	}
-	_, err := w.Commit(ctx, &Batch{State: StateFailed, Note: "abandoned for a fresh run"})
+	_, err := w.Commit(ctx, &Batch{State: StateFailed, Note: NoteAbandoned})
 	if err = errors.Join(err, w.runFile.Close()); err != nil {
 		return err
 	}
@@ -115,6 +115,11 @@ func createRun(siteFolder string, site Site, earlier []string) (path string, err
 		stamp = later(now, last.Add(time.Millisecond))
 	}
 	run := Run{ID: stamp.Format(runIDLayout) + "-" + site.Key()[:4], Site: site, State: StateInterrupted, Started: now, Updated: now}
+	for i := len(earlier) - 1; i >= 0 && run.Baseline == ""; i-- {
+		if candidate := describe(earlier[i]); candidate.State == StateComplete {
+			run.Baseline = candidate.ID
+		}
+	}
 	path = filepath.Join(siteFolder, run.ID+runSuffix)
 	return path, createRunFile(path, &run)
 }

@@ -3,12 +3,14 @@ package storage
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,10 +18,14 @@ import (
 
 const (
 	runSuffix   = ".db"
+	tallySuffix = ".tally" // beside the run's file, which is sealed before its audit
 	draftSuffix = ".draft"
 	lockName    = "lock"
 	runIDLayout = "20060102-150405.000"
 )
+
+// A user's own files, even a copy of a run, must not pass for runs.
+var runFileName = regexp.MustCompile(`^\d{8}-\d{6}\.\d{3}-[0-9a-f]{4}\.db$`)
 
 // A Folder is a [Store] in a directory, with a subdirectory for each site and
 // a bbolt file for each run. bbolt's writer excludes even readers and its files
@@ -45,6 +51,9 @@ func describe(path string) Run {
 	file, err := openRunFile(path)
 	if err == nil {
 		_ = file.Close() // nothing was written
+		if text, err := os.ReadFile(path + tallySuffix); err == nil && json.Unmarshal(text, &file.run.Tally) != nil {
+			file.run.Tally = nil // costs a point in a trend
+		}
 		return file.run
 	}
 	run := Run{ID: runIDOf(path), State: StateUnreadable, Note: err.Error()}
@@ -57,19 +66,43 @@ func describe(path string) Run {
 
 // Open implements [Store].
 func (f *Folder) Open(_ context.Context, runID string) (Reader, error) {
-	paths, err := f.runPaths()
+	path, err := f.runPath(runID)
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(paths, func(path string) bool { return runIDOf(path) == runID })
-	if at < 0 {
-		return nil, fmt.Errorf("run %q %w in %s", runID, ErrNotFound, f.path)
-	}
-	file, err := openRunFile(paths[at])
+	file, err := openRunFile(path)
 	if err != nil {
 		return nil, err
 	}
 	return file, nil
+}
+
+// SetTally implements [Store].
+func (f *Folder) SetTally(_ context.Context, runID string, tally Tally) error {
+	path, err := f.runPath(runID)
+	if err != nil {
+		return err
+	}
+	text, err := json.Marshal(tally)
+	return cmp.Or(err, os.WriteFile(path+tallySuffix, text, fileMode))
+}
+
+// Delete implements [Store].
+func (f *Folder) Delete(_ context.Context, runID string) error {
+	path, err := f.runPath(runID)
+	if err != nil {
+		return err
+	}
+	_ = os.Remove(path + tallySuffix) // there may be none
+	return os.Remove(path)
+}
+
+func (f *Folder) runPath(runID string) (string, error) {
+	paths, err := f.runPaths()
+	if at := slices.IndexFunc(paths, func(path string) bool { return runIDOf(path) == runID }); at >= 0 {
+		return paths[at], nil
+	}
+	return "", cmp.Or(err, fmt.Errorf("run %q %w in %s", runID, ErrNotFound, f.path))
 }
 
 // runPaths lists the run files of all sites, oldest first.
@@ -92,7 +125,7 @@ func runPathsIn(siteFolder string) ([]string, error) {
 	files, err := os.ReadDir(siteFolder)
 	var paths []string
 	for _, file := range files {
-		if _, isRun := startOf(file.Name()); isRun && strings.HasSuffix(file.Name(), runSuffix) {
+		if runFileName.MatchString(file.Name()) {
 			paths = append(paths, filepath.Join(siteFolder, file.Name()))
 		}
 	}

@@ -100,6 +100,13 @@ func (p *Page) code(c *codec) {
 		c.texts(&p.Directives[i].Agent, &p.Directives[i].Value)
 		c.flags(&p.Directives[i].InHeader)
 	}
+	number(c, &p.Extractor)
+	if present(c, &p.LastGood) {
+		number(c, &p.LastGood.Outcome)
+		number(c, &p.LastGood.Reason)
+		number(c, &p.LastGood.Status)
+		p.LastGood.code(c)
+	}
 	if present(c, &p.HTML) {
 		p.HTML.code(c)
 	}
@@ -110,7 +117,6 @@ func (p *Page) code(c *codec) {
 }
 
 func (h *HTML) code(c *codec) {
-	number(c, &h.Extractor)
 	c.texts(&h.Title, &h.Description, &h.Heading, &h.Lang, &h.JSONLDError, &h.BadCanonical)
 	number(c, &h.Titles)
 	c.flags(&h.HasViewport)

@@ -39,12 +39,31 @@ type Page struct {
 	Canonical  string // the first; all are among the links
 	Directives []Directive
 
-	HTML    *HTML    // if the body was read as HTML
-	Sitemap *Sitemap // if the body was read as a sitemap
+	// LastGood is what an earlier run found, if this one's result is not [Page.Conclusive].
+	LastGood *Page
+
+	Extractor int      // the version of the code that read the response
+	HTML      *HTML    // if the body was read as HTML
+	Sitemap   *Sitemap // if the body was read as a sitemap
 }
 
 // OK reports whether the page was fetched with a 2xx status.
 func (p *Page) OK() bool { return p.Outcome == Fetched && p.Status/100 == 2 }
+
+// Conclusive reports whether the result proves that the page is there, or gone.
+// A failure, a refusal or a temporary redirect proves neither.
+func (p *Page) Conclusive() bool {
+	moved := p.RedirectTo != "" && (p.Status == 301 || p.Status == 308)
+	return p.Outcome == Disallowed || p.OK() || p.Outcome == Fetched && (p.Status == 404 || p.Status == 410 || moved)
+}
+
+// Known returns LastGood if there is one, and else the page itself.
+func (p *Page) Known() *Page {
+	if p.LastGood != nil {
+		return p.LastGood
+	}
+	return p
+}
 
 // MayBeHTML reports whether the content type is HTML, XHTML or unknown.
 func (p *Page) MayBeHTML() bool {
@@ -65,7 +84,6 @@ func (p *Page) Cause() string {
 
 // HTML holds the facts found in a page's markup.
 type HTML struct {
-	Extractor    int // the version of the code that found them
 	Title        string
 	Titles       int
 	Description  string

@@ -79,17 +79,24 @@ func (f *runFile) Record(ctx context.Context, id ID) (record Record, err error) 
 }
 
 func (f *runFile) Find(ctx context.Context, url string) (Record, error) {
-	var id ID
-	err := f.view(ctx, func(tx *bbolt.Tx) error {
-		if value := tx.Bucket([]byte(indexBucket)).Get([]byte(indexKey(url, RolePage))); value != nil {
-			id = idOf(value)
+	return f.find(ctx, indexKey(url, RolePage))
+}
+
+func (f *runFile) FindSitemap(ctx context.Context, url string) (Record, error) {
+	return f.find(ctx, indexKey(url, RoleSitemap))
+}
+
+func (f *runFile) find(ctx context.Context, key string) (record Record, err error) {
+	err = f.view(ctx, func(tx *bbolt.Tx) (err error) {
+		b := bucketsOf(tx)
+		id := b.index.Get([]byte(key))
+		if id == nil {
+			return ErrNotFound
 		}
-		return nil
+		record, err = b.record(idOf(id), b.entries.Get(id))
+		return err
 	})
-	if err != nil {
-		return Record{}, err
-	}
-	return f.Record(ctx, id)
+	return record, err
 }
 
 func (f *runFile) AppendLinks(ctx context.Context, links []Link, from ID) ([]Link, error) {

@@ -44,6 +44,9 @@ const (
 	StateUnreadable State = "unreadable"
 )
 
+// NoteAbandoned is the note of a run that failed only in that a fresh one replaced it.
+const NoteAbandoned = "abandoned for a fresh run"
+
 // Finished reports whether a run in this state will never change again.
 func (s State) Finished() bool { return s == StateComplete || s == StatePartial || s == StateFailed }
 
@@ -55,6 +58,8 @@ type Run struct {
 	Note    string    `json:"note,omitempty"`
 	Started time.Time `json:"started"`
 	Updated time.Time `json:"updated"`
+	// Baseline is the ID of the site's last complete run before this one, if there was any.
+	Baseline string `json:"baseline,omitempty"`
 	// Starts counts the times that work on the run began: 1, and one for each resume.
 	Starts int    `json:"starts"`
 	Counts Counts `json:"counts"`
@@ -62,6 +67,15 @@ type Run struct {
 	NotBefore time.Time `json:"not_before,omitzero"`
 	// Crashed says that the last process on this site died without recording its last requests.
 	Crashed bool `json:"-"`
+	// Tally is set by [Store.Runs] for a run that has been audited.
+	Tally *Tally `json:"-"`
+}
+
+// A Tally counts the findings of an audit.
+type Tally struct {
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+	Notices  int `json:"notices"`
 }
 
 // Counts sums up a run. Queued and the four outcomes count pages and assets in scope, each once.

@@ -32,6 +32,10 @@ type Store interface {
 	// Begin resumes the site's interrupted run, or starts a new one. If fresh is
 	// set, an interrupted run is abandoned. The site is locked until Close.
 	Begin(ctx context.Context, site Site, fresh bool) (Writer, error)
+	// SetTally notes what an audit of a run found, for showing trends.
+	SetTally(ctx context.Context, runID string, tally Tally) error
+	// Delete removes a run.
+	Delete(ctx context.Context, runID string) error
 }
 
 // A Reader reads one run. Its methods must not be called concurrently. What
@@ -43,8 +47,10 @@ type Reader interface {
 	Records(ctx context.Context) iter.Seq2[Record, error]
 	// Record returns the URL with the given ID.
 	Record(ctx context.Context, id ID) (Record, error)
-	// Find returns the record of a canonical URL. It does not find sitemap files.
+	// Find returns the record of a canonical URL.
 	Find(ctx context.Context, url string) (Record, error)
+	// FindSitemap is Find for sitemap files, which have records of their own.
+	FindSitemap(ctx context.Context, url string) (Record, error)
 	// URL is a cheaper Record, for a URL alone.
 	URL(ctx context.Context, id ID) (string, error)
 	// AppendLinks appends the links of a page, or the entries of a sitemap, in

@@ -91,8 +91,9 @@ func TestAPageComesBackAsItWasStored(t *testing.T) {
 		Outcome: storage.Failed, Reason: storage.ReasonThrottled, Detail: "detail", RobotsLine: 7, Status: 429, ContentType: "text/html",
 		RedirectTo: "http://b/", FetchedAt: time.UnixMilli(1e12).UTC(), FirstByte: time.Second, Size: 5 << 30, Truncated: true, NotModified: true,
 		ETag: `"e"`, LastModified: "then", Canonical: home, Directives: []storage.Directive{{Agent: "bot", Value: "none", InHeader: true}},
+		Extractor: 1, LastGood: &storage.Page{Outcome: storage.Fetched, Reason: storage.ReasonBadRedirect, Status: 302, ETag: "old"},
 		HTML: &storage.HTML{
-			Extractor: 1, Title: "t", Titles: 2, Description: "d", Heading: "h", Lang: "en", HasViewport: true, Words: 3,
+			Title: "t", Titles: 2, Description: "d", Heading: "h", Lang: "en", HasViewport: true, Words: 3,
 			TextHash: 1<<64 - 1, Gist: 6, Scripts: 4, JSONLDError: "j", BadCanonical: "c", Anchors: []uint32{1, 1<<32 - 1},
 		},
 		Sitemap: &storage.Sitemap{Format: "rss", Entries: 5, Problem: "p"},

@@ -22,6 +22,10 @@ type Audit struct {
 	// Sitemaps are the sitemap files that the run knows.
 	Sitemaps []*SitemapFile
 
+	// Ignored counts the findings that the last Walk passed over because of Settings.Ignore.
+	Ignored int
+
+	earlier     earlierFindings
 	engine      *SearchEngine
 	site        site
 	nodes       []node // by ID
@@ -71,6 +75,7 @@ type Visitor struct {
 
 // Walk runs the checks. The order of findings is the same for the same run.
 func (a *Audit) Walk(ctx context.Context, visit Visitor) error {
+	a.Ignored = 0
 	w := &walk{Audit: a, ctx: ctx, visit: visit, failed: map[storage.ID]uint64{}}
 	for i, check := range a.Checks {
 		if w.index = i; check.site != nil {
@@ -82,7 +87,7 @@ func (a *Audit) Walk(ctx context.Context, visit Visitor) error {
 		if w.fail(err); w.err != nil {
 			break
 		}
-		u.Record, u.node = record, a.nodes[record.ID]
+		u.Record, u.tried, u.node = judged(record), &record.Page, a.nodes[record.ID]
 		if u.Outcome == storage.NoOutcome && !u.is(referenced) {
 			continue
 		}
@@ -93,7 +98,7 @@ func (a *Audit) Walk(ctx context.Context, visit Visitor) error {
 			}
 		}
 		if visit.Page != nil && record.InScope() {
-			w.fail(visit.Page(&Page{&u.Record, u.exclusion(), u.blockedBy(), w.currentFailed}))
+			w.fail(visit.Page(&Page{&record, u.exclusion(), u.blockedBy(), w.currentFailed}))
 		}
 	}
 	return w.err
@@ -127,6 +132,15 @@ func (w *walk) recordOf(id storage.ID) storage.Record {
 	if w.fail(err); err != nil {
 		record.HTML = new(storage.HTML)
 	}
+	return judged(record)
+}
+
+// judged puts the last good record in place of one that has no answer, so that
+// a time-out neither mends a page's faults nor makes orphans of the pages behind it.
+func judged(record storage.Record) storage.Record {
+	if record.Outcome != storage.Fetched {
+		record.Page = *record.Known()
+	}
 	return record
 }
 
@@ -134,6 +148,11 @@ func (w *walk) recordOf(id storage.ID) storage.Record {
 func (w *walk) emit(identity string, finding Finding) {
 	check := w.Checks[w.index]
 	finding.ID, finding.Check, finding.Severity = findingID(check, identity), check, cmp.Or(finding.Severity, check.Severity)
+	if w.ignores(&finding) {
+		w.Ignored++
+		return
+	}
+	finding.New = !w.earlier.meet(finding.ID)
 	for _, id := range finding.Subjects {
 		if id == w.current {
 			w.currentFailed |= 1 << w.index

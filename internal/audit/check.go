@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -30,6 +31,10 @@ type Check struct {
 	Why      string
 	Fix      string
 
+	// sameFaultAs names a check whose findings share their IDs with this one's,
+	// so that a page that fails in a new way is neither mended nor new.
+	sameFaultAs string
+
 	// Exactly one of these is set.
 	url  func(*subject)     // is called for each URL that the run knows
 	site func(*siteSubject) // is called once
@@ -53,6 +58,9 @@ type Finding struct {
 	Sources     []Source
 	SourceCount int
 
+	// New is false if the audit given to [Audit.CompareWith] has the finding too.
+	New bool
+
 	// Subjects are the URLs that the finding is about.
 	Subjects []storage.ID
 }
@@ -71,7 +79,7 @@ func (id FindingID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
 func findingID(check *Check, identity string) FindingID {
 	var hash xxhash.Digest
 	hash.Reset()
-	_, _ = hash.WriteString(check.ID)
+	_, _ = hash.WriteString(cmp.Or(check.sameFaultAs, check.ID))
 	_, _ = hash.WriteString(" ")
 	_, _ = hash.WriteString(identity)
 	return FindingID(hash.Sum64())

@@ -22,18 +22,19 @@ func linkChecks() []*Check {
 		Why:  "Visitors get an error, and search engines slow down and in time drop the page.",
 		Fix:  "Find the request in the server's error log.",
 		url: func(u *subject) {
-			if u.is(ownURL) && u.Reason == storage.ReasonServerError {
-				u.reportFor(u.usedAs(asLink, asAsset, asListed), "answers %d", u.Status)
+			if u.is(ownURL) && u.tried.Reason == storage.ReasonServerError {
+				u.reportFor(u.usedAs(asLink, asAsset, asListed), "answers %d", u.tried.Status)
 			}
 		},
 	}, {
-		ID: "fetch-failed", Severity: Error, Title: "Requests that failed",
+		ID: "fetch-failed", sameFaultAs: "server-error", Severity: Error, Title: "Requests that failed",
 		Rule: "A URL that gives no usable answer after three retries: a DNS or TLS error, a time-out, a broken connection or a redirect to nowhere.",
 		Why:  "Visitors and search engines most likely fail in the same way.",
 		Fix:  "Try the URL in a browser, and check the part that the finding names.",
 		url: func(u *subject) {
-			if u.is(ownURL) && (u.is(failed) && u.Reason != storage.ReasonServerError && !u.isRefused() || u.Reason == storage.ReasonBadRedirect) {
-				u.reportFor(u.usedAs(asLink, asAsset, asListed), "%s", u.Cause())
+			reason := u.tried.Reason
+			if u.is(ownURL) && (u.is(failedNow) && reason != storage.ReasonServerError && reason != storage.ReasonThrottled || reason == storage.ReasonBadRedirect) {
+				u.reportFor(u.usedAs(asLink, asAsset, asListed), "%s", u.tried.Cause())
 			}
 		},
 	}, {
@@ -82,8 +83,11 @@ func linkChecks() []*Check {
 		Why:  "That is right for a private page. Otherwise a firewall may be turning crawlers away.",
 		Fix:  "If the page is public, check the firewall and rate limits.",
 		url: func(u *subject) {
-			if u.is(ownURL) && u.isRefused() {
-				u.reportFor(u.usedAs(asLink, asAsset, asListed), "answers %d", u.Status)
+			if status := u.Status; u.is(ownURL) && (u.isRefused() || u.tried.Reason == storage.ReasonThrottled) {
+				if !u.isRefused() {
+					status = u.tried.Status
+				}
+				u.reportFor(u.usedAs(asLink, asAsset, asListed), "answers %d", status)
 			}
 		},
 	}, {

@@ -17,6 +17,7 @@ import (
 type SitemapFile struct {
 	storage.Record
 	next       storage.ID // where it redirects to
+	failure    string     // in this run, if a last good record stands in
 	badDates   int
 	badExample string
 }
@@ -146,6 +147,8 @@ func (f *SitemapFile) exists() bool {
 // Problem says why the file was not read to its end, or is "".
 func (f *SitemapFile) Problem() string {
 	switch {
+	case f.failure != "":
+		return f.failure
 	case f.Sitemap != nil:
 		return f.Sitemap.Problem
 	case f.RedirectTo != "":

@@ -26,6 +26,7 @@ type trait uint32
 const (
 	answered trait = 1 << iota
 	failed
+	failedNow // even if a last good record stands in
 	isHTML
 	truncated
 	indexable
@@ -64,16 +65,20 @@ func (n node) isContent() bool {
 
 // troubled reports that the pages that link to the URL may be worth knowing.
 func (n node) troubled() bool {
-	return n.is(failed|blocked|local|deadHost|softNotFound) || n.is(answered) && n.status/100 != 2
+	return n.is(failedNow|blocked|local|deadHost|softNotFound) || n.is(answered) && n.status/100 != 2
 }
 
 func (a *Audit) indexRecords(ctx context.Context) error {
 	for record, err := range a.Run.Records(ctx) {
 		if err == nil {
-			err = a.indexRecord(ctx, &record)
+			err = a.indexRecord(ctx, new(judged(record)))
 		}
 		if err != nil {
 			return err
+		}
+		a.nodes[record.ID].set(failedNow, record.Outcome == storage.Failed)
+		if record.Role == storage.RoleSitemap && record.Outcome == storage.Failed {
+			a.Sitemaps[len(a.Sitemaps)-1].failure = record.Cause()
 		}
 	}
 	return nil

@@ -218,7 +218,8 @@ func (c *anchorCache) get(ctx context.Context, run storage.Reader, id storage.ID
 	if c.pages == nil || c.size > maxSize {
 		*c = anchorCache{pages: map[storage.ID][]uint32{}}
 	}
-	c.pages[id] = record.HTML.Anchors
-	c.size += perPage + len(record.HTML.Anchors)
-	return record.HTML.Anchors, nil
+	anchors := judged(record).HTML.Anchors
+	c.pages[id] = anchors
+	c.size += perPage + len(anchors)
+	return anchors, nil
 }

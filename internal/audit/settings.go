@@ -1,14 +1,20 @@
 package audit
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"github.com/politely/politely/robots"
+)
 
 // DefaultAgent is the search engine whose view is taken.
 const DefaultAgent = "Googlebot"
 
 // Settings tune the checks.
 type Settings struct {
-	Agent string
-	Skip  []string // IDs of checks
+	Agent  string
+	Skip   []string // IDs of checks
+	Ignore []Ignore
 
 	TitleLength, DescriptionLength Range // in columns
 	MinWords                       int
@@ -16,6 +22,21 @@ type Settings struct {
 	MaxPageKB                      int
 	SlowAfter                      time.Duration
 	CertificateDays                int
+}
+
+// An Ignore passes over known findings.
+type Ignore struct {
+	Check string           // "*" for any
+	URLs  *robots.Patterns // nil for any
+	// Expires, unless zero, is when it stops applying to runs that start. The findings are then new again.
+	Expires time.Time
+}
+
+func (a *Audit) ignores(f *Finding) bool {
+	return slices.ContainsFunc(a.Settings.Ignore, func(rule Ignore) bool {
+		return (rule.Check == f.Check.ID || rule.Check == "*") && (rule.URLs == nil || rule.URLs.Match(f.URL)) &&
+			(rule.Expires.IsZero() || a.Run.Run().Started.Before(rule.Expires))
+	})
 }
 
 // A Range includes both its ends.

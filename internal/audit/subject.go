@@ -12,6 +12,7 @@ type subject struct {
 	*walk
 	storage.Record
 	node
+	tried *storage.Page // this run's own result, where Record holds the last good one
 }
 
 // A siteSubject is the whole run before a check.

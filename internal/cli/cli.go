@@ -54,7 +54,7 @@ func Run(ctx context.Context, p Process) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.reportCommand(), p.explainCommand(), p.exportCommand(), p.robotsCommand(), p.sitemapCommand())
+	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.reportCommand(), p.diffCommand(), p.explainCommand(), p.exportCommand(), p.robotsCommand(), p.sitemapCommand())
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.SetArgs(append([]string{}, p.Args...))
 	root.SetIn(p.Stdin)
@@ -71,7 +71,12 @@ func Run(ctx context.Context, p Process) int {
 	return p.exit(err)
 }
 
-func (p *Process) exit(err error) int {
+// A reportedError has been logged already.
+type reportedError struct{ error }
+
+func (e reportedError) Unwrap() error { return e.error }
+
+func exitCode(err error) int {
 	switch {
 	case err == nil:
 		return exitDone
@@ -79,12 +84,6 @@ func (p *Process) exit(err error) int {
 		return exitFound
 	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
 		return exitInterrupted
-	}
-	p.warnf("politely: %s\n", report.Plain(err.Error()))
-	if failure, ok := errors.AsType[*crawler.SiteError](err); ok {
-		p.warnf("%s\n", failure.Advice)
-	}
-	switch {
 	case errors.As(err, new(usageError)):
 		return exitUsage
 	case errors.Is(err, storage.ErrBusy):
@@ -92,6 +91,17 @@ func (p *Process) exit(err error) int {
 	default:
 		return exitFailed
 	}
+}
+
+func (p *Process) exit(err error) int {
+	code := exitCode(err)
+	if (code == exitUsage || code >= exitFailed) && !errors.As(err, new(reportedError)) {
+		p.note("politely: %v", err)
+		if failure, ok := errors.AsType[*crawler.SiteError](err); ok {
+			p.warnf("%s\n", failure.Advice)
+		}
+	}
+	return code
 }
 
 // warnf ignores errors, since standard error is where they would be reported.

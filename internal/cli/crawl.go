@@ -1,10 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"time"
-
 	"github.com/spf13/cobra"
 )
 
@@ -46,52 +42,4 @@ where it stopped. Each flag is also a POLITELY_* variable and a key in the
 	command.Flags().SortFlags = false
 	command.Flags().AddFlagSet(s.flags)
 	return command
-}
-
-func (p *Process) crawl(ctx context.Context, s *settings) error {
-	display := newDisplay(p.Stderr, s)
-	s.crawl.Logger = display.log
-	c, err := s.newCrawler()
-	if err != nil {
-		return err
-	}
-	if err := s.checkWritable("report", s.report); err != nil {
-		return err
-	}
-	if s.noAudit && s.failOn != failNever {
-		return usagef("%s needs the audit, which %s turns off", s.source("fail-on"), s.source("no-audit"))
-	}
-	limited := ctx
-	if s.maxTime > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, s.maxTime)
-		defer cancel()
-	}
-	started := time.Now()
-	stop := display.follow(c.Progress)
-	ended, stopped := c.Run(limited)
-	stop()
-	if ended.ID == "" {
-		return stopped
-	}
-	summary := p.newSummary()
-	summary.addCrawl(&ended, time.Since(started))
-	if err := summary.writeTo(p.Stdout); err != nil {
-		return err
-	}
-	var tripped error
-	if !s.noAudit && ctx.Err() == nil { // after a signal, the user wants the prompt back
-		digest, path, err := s.auditCrawl(ctx, ended.Run)
-		if err != nil {
-			return err
-		}
-		if ended.Counts.PagesOK > 0 {
-			summary.addAudit(digest)
-		}
-		summary.line(uncoloured, "")
-		summary.line(uncoloured, "Report: %s", path)
-		tripped = s.failOn.check(digest)
-	}
-	summary.line(uncoloured, "Run:    %s", ended.ID)
-	return cmp.Or(summary.writeTo(p.Stdout), stopped, tripped)
 }

@@ -16,6 +16,7 @@ import (
 
 const (
 	redrawInterval = 200 * time.Millisecond
+	jsonLog        = "json"
 	logInterval    = 10 * time.Second
 )
 
@@ -39,7 +40,7 @@ func newDisplay(out io.Writer, s *settings) *display {
 	} else if s.quiet {
 		options.Level = slog.LevelWarn
 	}
-	if d.terminal = terminalOf(out); d.terminal != nil && !s.quiet {
+	if d.terminal = terminalOf(out); d.terminal != nil && !s.quiet && s.logFormat != jsonLog {
 		// A spinner, because a crawl's size is unknown until it ends.
 		const unknownSize, dots = -1, 14
 		d.bar = progressbar.NewOptions(unknownSize, progressbar.OptionSetWriter(out), progressbar.OptionSpinnerType(dots),
@@ -51,7 +52,9 @@ func newDisplay(out io.Writer, s *settings) *display {
 			return attribute
 		}
 	}
-	d.log = slog.New(slog.NewTextHandler(d, options))
+	if d.log = slog.New(slog.NewTextHandler(d, options)); s.logFormat == jsonLog {
+		d.log = slog.New(slog.NewJSONHandler(d, options))
+	}
 	return d
 }
 

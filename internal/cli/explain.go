@@ -26,8 +26,12 @@ func (p *Process) explainCommand() *cobra.Command {
 	choice.expose(command.Flags(), auditFlags...)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
-		return p.withAudit(ctx, choice, func(a *audit.Audit) error {
-			record, err := findTyped(ctx, a.Run, args[0])
+		return p.read(ctx, choice, func(run storage.Reader) error {
+			record, err := findTyped(ctx, run, args[0])
+			if err != nil {
+				return err
+			}
+			a, err := audit.New(ctx, run, choice.audit)
 			if err != nil {
 				return err
 			}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/politely/politely/internal/audit"
 	"github.com/politely/politely/internal/report"
 	"github.com/politely/politely/storage"
 )
@@ -27,8 +26,8 @@ func (p *Process) exportCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		if args[0] == "findings" {
-			return p.withAudit(ctx, choice, func(a *audit.Audit) error {
-				return report.WriteFindings(ctx, a, report.NewRowWriter[report.FindingRow](p.Stdout, format, nil))
+			return p.withComparison(ctx, choice, func(c *report.Comparison) error {
+				return report.WriteFindings(ctx, c.Audit, report.NewRowWriter[report.FindingRow](p.Stdout, format, nil))
 			})
 		}
 		return p.read(ctx, choice, func(run storage.Reader) error {

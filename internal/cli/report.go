@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/politely/politely/internal/audit"
 	"github.com/politely/politely/internal/report"
 )
 
@@ -31,8 +30,8 @@ func (p *Process) reportCommand() *cobra.Command {
 		if err := choice.checkWritable("out", strings.TrimPrefix(path, "-")); err != nil {
 			return err
 		}
-		return p.withAudit(ctx, choice, func(a *audit.Audit) error {
-			digest, err := report.NewDigest(ctx, a)
+		return p.withComparison(ctx, choice, func(c *report.Comparison) error {
+			digest, err := report.NewDigest(ctx, c)
 			if err != nil {
 				return err
 			}

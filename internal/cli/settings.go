@@ -11,6 +11,7 @@ import (
 
 	"github.com/politely/politely/crawler"
 	"github.com/politely/politely/internal/audit"
+	"github.com/politely/politely/internal/notify"
 	"github.com/politely/politely/storage"
 )
 
@@ -19,18 +20,22 @@ type settings struct {
 	flags   *pflag.FlagSet
 	sources map[string]string // by flag name: where a value that is no flag came from
 
-	crawl      crawler.Config
-	headers    []string
-	audit      audit.Settings
-	noAudit    bool
-	failOn     failOn
-	report     string
-	maxTime    time.Duration
-	list       string
-	state      string
-	configFile string
-	verbose    bool
-	quiet      bool
+	crawl       crawler.Config
+	headers     []string
+	audit       audit.Settings
+	noAudit     bool
+	failOn      failOn
+	report      string
+	keep        int
+	webhook     notify.Webhook
+	metricsFile string
+	logFormat   string
+	maxTime     time.Duration
+	list        string
+	state       string
+	configFile  string
+	verbose     bool
+	quiet       bool
 }
 
 func newSettings() *settings {
@@ -69,7 +74,7 @@ func newSettings() *settings {
 		{"allow-private", switchValue(&c.AllowPrivate), "reach private addresses on hosts that you did not name"},
 
 		{"report", textValue(&s.report, "FILE", ""), "where to write the HTML report (default: in the state folder)"},
-		{"fail-on", choiceValue(&s.failOn, failNever, "error", "warning"), "exit with 1 on such a finding"},
+		{"fail-on", choiceValue(&s.failOn, failNever, "error", "warning", "new-error", "new-warning"), "exit with 1 on such a finding"},
 		{"no-audit", switchValue(&s.noAudit), "crawl and store only"},
 		{"skip-check", listValue{"ID", &a.Skip}, "turn a check off; repeatable"},
 		{"audit-agent", agentValue(&a.Agent), "the search engine to judge robots rules for"},
@@ -83,9 +88,15 @@ func newSettings() *settings {
 
 		{"state", textValue(&s.state, "DIR", "politely-data"), "folder that holds the runs"},
 		{"fresh", switchValue(&c.Fresh), "abandon an unfinished run and start anew"},
+		{"full", switchValue(&c.Full), "send no conditional requests"},
+		{"keep", countValue(&s.keep, 14), "finished runs kept per site"},
+		{"webhook", textValue(&s.webhook.URL, "URL", ""), "post JSON there on new findings, failure or recovery"},
+		{"webhook-secret", textValue(&s.webhook.Secret, "TEXT", ""), "sign the webhook with HMAC-SHA256"},
+		{"metrics-file", textValue(&s.metricsFile, "FILE", ""), "write Prometheus metrics there"},
+		{"log-format", choiceValue(&s.logFormat, "text", jsonLog), "how to write the log"},
 		{"config", textValue(&s.configFile, "FILE", ""), "read settings from a YAML file"},
 		{"verbose", switchValue(&s.verbose), "log every request"},
-		{"quiet", switchValue(&s.quiet), "no progress, and no log but warnings"},
+		{"quiet", switchValue(&s.quiet), "print nothing but warnings, unless there is news"},
 	} {
 		addFlag(s.flags, setting.name, setting.value, setting.usage)
 	}

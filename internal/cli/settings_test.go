@@ -75,6 +75,10 @@ func TestABadConfigurationExits2WithTheKeyAndLine(t *testing.T) {
 		"skip_check: [thin]":           `line 2: skip_check: there is no check "thin"`,
 		"title_length: 60-30":          `line 2: title_length: "60-30" must be a range`,
 		"report: .":                    "line 2: report: . is a folder",
+		"webhook: hooks.test/secret":   "line 2: webhook: must be a URL",
+		"ignore:\n- check: noindex":    "line 3: ignore: each item needs a check and a reason",
+		"ignore:\n- check: noindex\n  expires: 1/2/27": `line 4: ignore: expires: "1/2/27" must be a date`,
+		"ignore:\n- chek: noindex":                     "line 3: ignore: chek: unknown key",
 	} {
 		var stderr strings.Builder
 		path := writeFile(t, "urls: [127.0.0.1:1]\n"+text)

@@ -66,6 +66,11 @@ func (s *settings) readConfig() error {
 		source := fmt.Sprintf("%s, line %d: %s", s.configFile, key.Line, key.Value)
 		flag := unused.flags.Lookup(strings.ReplaceAll(key.Value, "_", "-"))
 		switch {
+		case key.Value == ignoreKey:
+			if err := s.readIgnores(node); err != nil {
+				return err
+			}
+			continue
 		case flag == nil || flag.Name == "config":
 			return usagef("%s: unknown key%s", source, s.suggestKey(key.Value))
 		case flag.Changed:

@@ -9,7 +9,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/politely/politely/crawler"
-	"github.com/politely/politely/internal/audit"
+	"github.com/politely/politely/internal/diff"
 	"github.com/politely/politely/internal/report"
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
@@ -27,6 +27,8 @@ const (
 	green      colour = "32"
 	yellow     colour = "33"
 )
+
+var severityColours = map[string]colour{"error": red, "warning": yellow}
 
 // A summary is the few lines that close a crawl.
 type summary struct {
@@ -90,13 +92,22 @@ func (s *summary) addCrawl(crawl *crawler.Summary, took time.Duration) {
 
 func (s *summary) addAudit(digest *report.Digest) {
 	s.line(uncoloured, "")
+	if digest.Changes != nil {
+		s.line(bold, "Since the last crawl: %s", digest.Changes)
+		const few = 5
+		news := digest.Changes.Of(diff.FindingNew).Shown
+		for _, change := range news[:min(len(news), few)] {
+			s.add(severityColours[change.Severity], "  %-8s", change.Severity).line(uncoloured, "%s %s", change.Check, change.URL)
+		}
+		s.line(uncoloured, "")
+	}
 	if len(digest.Groups) == 0 {
 		s.line(green, "Audit: no findings")
 		return
 	}
 	s.line(bold, "Audit: %s", digest.Totals)
 	for _, g := range digest.First() {
-		s.add(map[audit.Severity]colour{audit.Error: red, audit.Warning: yellow}[g.Severity], "  %-8s", g.Severity)
+		s.add(severityColours[g.Severity.String()], "  %-8s", g.Severity)
 		s.line(uncoloured, "%5d  %-34s %s", g.Count, g.Title, runewidth.Truncate(weburl.Target(g.Shown[0].URL), 27, "…"))
 	}
 }

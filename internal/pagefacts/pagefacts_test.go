@@ -91,7 +91,7 @@ func TestFacts(t *testing.T) {
 	assert.Contains(t, doc.Facts.JSONLDError, "invalid character")
 	doc.Facts.Anchors, doc.Facts.JSONLDError = nil, ""
 	assert.Equal(t, storage.HTML{
-		Extractor: pagefacts.Version, Title: "Tea & cake", Titles: 2, Description: "All about it", Heading: "The tea shop", Lang: "en",
+		Title: "Tea & cake", Titles: 2, Description: "All about it", Heading: "The tea shop", Lang: "en",
 		HasViewport: true, Words: 4, Scripts: 1, TextHash: scan("Second One two three").Facts.TextHash,
 	}, doc.Facts)
 }

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	// Version must grow whenever the same page would give different facts.
+	// Version must grow whenever the same response would give other facts or
+	// links. A record with another version is fetched in full.
 	Version = 1
 
 	// MaxRefs is the most links that are taken from one page.
@@ -93,7 +94,7 @@ func (s *Scanner) Scan(body []byte, xhtml bool) Document {
 	s.Text = text
 	slices.Sort(s.anchors)
 	s.Facts.Anchors = append([]uint32(nil), slices.Compact(s.anchors)...)
-	s.Facts.Extractor, s.Facts.Words, s.Facts.TextHash = Version, countWords(text), xxhash.Sum64(text)
+	s.Facts.Words, s.Facts.TextHash = countWords(text), xxhash.Sum64(text)
 	return s.Document
 }
 

@@ -37,6 +37,9 @@ func (d *Digest) Unchecked() (notes []string) {
 	if n := d.Run.Counts.SkippedFor[storage.ReasonAssetsOff]; n > 0 {
 		notes = append(notes, Count(n, "asset")+" left unchecked because of --no-assets.")
 	}
+	if d.Ignored > 0 {
+		notes = append(notes, Count(d.Ignored, "known finding")+" ignored by the configuration.")
+	}
 	return notes
 }
 

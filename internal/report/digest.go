@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/politely/politely/internal/audit"
+	"github.com/politely/politely/internal/diff"
 	"github.com/politely/politely/storage"
 )
 
@@ -17,14 +18,18 @@ const (
 
 // A Digest is an audit cut down to a size that a person can read, however large the run.
 type Digest struct {
-	Run    storage.Run
-	Agent  string
-	Groups []*Group // the most urgent first
-	Passed []*audit.Check
-	Totals Totals
+	Run         storage.Run
+	Agent       string
+	Groups      []*Group // the most urgent first
+	Passed      []*audit.Check
+	Totals, New Totals
+	Ignored     int
+	// Changes is nil if there is no earlier run to compare with.
+	Changes *Changes
 
-	audit *audit.Audit
-	pages *pageStats
+	history []storage.Run
+	audit   *audit.Audit
+	pages   *pageStats
 }
 
 // Totals counts findings by severity.
@@ -41,9 +46,9 @@ func (t Totals) AtLeast(severity audit.Severity) (n int) {
 // A Group is the findings of one check and severity.
 type Group struct {
 	*audit.Check
-	Severity audit.Severity
-	Count    int
-	Shown    []FindingRow // those that touch most pages
+	Severity   audit.Severity
+	Count, New int
+	Shown      []ShownFinding // the new ones, and those that touch most pages
 
 	reach int
 	kept  []audit.Finding
@@ -53,8 +58,12 @@ type Group struct {
 func (g *Group) Hidden() int { return g.Count - len(g.Shown) }
 
 // NewDigest runs an audit's checks once, for all the formats that are wanted.
-func NewDigest(ctx context.Context, a *audit.Audit) (*Digest, error) {
-	d := &Digest{Run: a.Run.Run(), Agent: a.Settings.Agent, audit: a, pages: newPageStats(a)}
+func NewDigest(ctx context.Context, c *Comparison) (*Digest, error) {
+	a := c.Audit
+	d := &Digest{Run: a.Run.Run(), Agent: a.Settings.Agent, audit: a, pages: newPageStats(a), history: c.History}
+	if c.From != nil {
+		d.Changes = c.newChanges()
+	}
 	type key struct {
 		check    *audit.Check
 		severity audit.Severity
@@ -67,9 +76,18 @@ func NewDigest(ctx context.Context, a *audit.Audit) (*Digest, error) {
 			groups[key{f.Check, f.Severity}], d.Groups = g, append(d.Groups, g)
 		}
 		d.Totals[f.Severity]++
-		g.add(f)
-		return nil
+		if g.add(f); !f.New {
+			return nil
+		}
+		if d.New[f.Severity]++; d.Changes == nil {
+			return nil
+		}
+		g.New++
+		return d.Changes.add(findingChange(diff.FindingNew, f))
 	}})
+	if d.Ignored = a.Ignored; err == nil && d.Changes != nil {
+		err = c.eachOtherChange(ctx, d.Changes.add)
+	}
 	for _, g := range d.Groups {
 		err = cmp.Or(err, g.show(ctx, a.Run))
 	}
@@ -95,13 +113,24 @@ func (g *Group) add(f *audit.Finding) {
 	if len(g.kept) == 2*maxFindingsShown {
 		g.trim()
 	}
-	if g.Count <= 2*maxFindingsShown || f.SourceCount > g.kept[maxFindingsShown-1].SourceCount {
+	if g.Count <= 2*maxFindingsShown || byInterest(*f, g.kept[maxFindingsShown-1]) < 0 {
 		g.kept = append(g.kept, *f)
 	}
 }
 
+func byInterest(a, b audit.Finding) int {
+	switch {
+	case a.New == b.New:
+		return b.SourceCount - a.SourceCount
+	case a.New:
+		return -1
+	default:
+		return 1
+	}
+}
+
 func (g *Group) trim() {
-	slices.SortStableFunc(g.kept, func(a, b audit.Finding) int { return b.SourceCount - a.SourceCount })
+	slices.SortStableFunc(g.kept, byInterest)
 	g.kept = g.kept[:min(len(g.kept), maxFindingsShown)]
 }
 
@@ -112,7 +141,7 @@ func (g *Group) show(ctx context.Context, run storage.Reader) error {
 		if err != nil {
 			return err
 		}
-		g.Shown, size = append(g.Shown, row), size+len(row.URL)+len(row.Detail)
+		g.Shown, size = append(g.Shown, ShownFinding{row, g.New > 0 && g.kept[i].New}), size+len(row.URL)+len(row.Detail)
 		for j, source := range row.Sources {
 			size += len(source) + len(row.SourceTexts[j])
 		}

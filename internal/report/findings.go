@@ -20,11 +20,21 @@ type FindingRow struct {
 	State       string   `json:"state"`
 }
 
+// A ShownFinding is a finding in a report.
+type ShownFinding struct {
+	FindingRow
+	// IsNews is false in a site's first run, where every finding is new.
+	IsNews bool
+}
+
 // NewFindingRow looks up the finding's sources. All its text is [Plain].
 func NewFindingRow(ctx context.Context, run storage.Reader, f *audit.Finding) (row FindingRow, err error) {
 	row = FindingRow{
 		ID: f.ID.String(), Check: f.Check.ID, Severity: f.Severity.String(), URL: Plain(f.URL), Detail: Plain(f.Detail),
-		Sources: make([]string, len(f.Sources)), SourceTexts: make([]string, len(f.Sources)), SourceCount: f.SourceCount, State: "new",
+		Sources: make([]string, len(f.Sources)), SourceTexts: make([]string, len(f.Sources)), SourceCount: f.SourceCount, State: "persisting",
+	}
+	if f.New {
+		row.State = "new"
 	}
 	for i := 0; i < len(f.Sources) && err == nil; i++ {
 		row.SourceTexts[i] = Plain(f.Sources[i].Text)

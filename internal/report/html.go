@@ -43,6 +43,7 @@ type page struct {
 	Robots       []robotsView
 	HiddenRobots int
 	Coverage     *chart
+	Trends       []trend
 
 	Sitemaps       []*audit.SitemapFile
 	HiddenSitemaps int
@@ -58,7 +59,7 @@ func (d *Digest) WriteHTML(ctx context.Context, out io.Writer) (err error) {
 	p := page{
 		Digest: d, Stats: stats, Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-" + base64.StdEncoding.EncodeToString(scriptHash[:]) + "'",
-		Origin: stats.mainOrigin(), Table: stats.table, Checks: d.audit.Checks, Tree: stats.sections.tree(stats.Pages),
+		Trends: d.trends(), Origin: stats.mainOrigin(), Table: stats.table, Checks: d.audit.Checks, Tree: stats.sections.tree(stats.Pages),
 		Sitemaps: sitemaps[:min(len(sitemaps), maxRowsShown)], HiddenSitemaps: max(len(sitemaps)-maxRowsShown, 0),
 		Coverage: &chart{Title: "Indexable pages", Bars: []bar{
 			{"Listed and linked", "good", stats.ListedAndLinked}, {"Linked only", "plain", stats.Linked}, {"Listed only", "warning", stats.Listed},
@@ -91,6 +92,8 @@ func (p *page) functions() template.FuncMap {
 			return clip(url, 200)
 		},
 		"brief":    func(detail string) string { return clip(strings.ReplaceAll(detail, p.Origin+"/", "/"), 400) },
+		"details":  Details,
+		"day":      func(t time.Time) string { return t.UTC().Format("2 Jan") },
 		"errors":   func(t Totals) int { return t[audit.Error] },
 		"warnings": func(t Totals) int { return t[audit.Warning] },
 		"notices":  func(t Totals) int { return t[audit.Notice] },

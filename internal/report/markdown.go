@@ -25,11 +25,15 @@ func (d *Digest) WriteMarkdown(out io.Writer) error {
 	for _, note := range d.Unchecked() {
 		line("%s", note)
 	}
+	if d.Changes != nil {
+		line("\n## What changed\n")
+		_ = d.Changes.WriteMarkdown(w, "###", maxFindingsInMarkdown)
+	}
 	for _, g := range d.Groups {
 		line("\n## %s: %s\n\n%s **Fix:** %s (`%s`)\n", g.Title, Count(g.Count, g.Severity.String()), g.Why, escapeMarkdown(g.Fix), g.ID)
 		shown := g.Shown[:min(len(g.Shown), maxFindingsInMarkdown)]
 		for _, f := range shown {
-			line("- %s: %s%s", Code(f.URL), Code(f.Detail), markdownSource(f))
+			line("- %s: %s%s", Code(f.URL), Code(f.Detail), markdownSource(f.FindingRow))
 		}
 		if hidden := g.Count - len(shown); hidden > 0 {
 			line("- and %s more; `politely export findings` has them all", thousands(hidden))

@@ -1,0 +1,144 @@
+package frontier
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"github.com/politely/politely/storage"
+)
+
+const statusNotModified = 304
+
+// A baseline is the site's last complete run. It supplies validators, the
+// records that a 304 stands for, and those that a failure must not erase.
+// Trouble in reading it costs a full fetch, and never this run.
+type baseline struct {
+	mu     sync.Mutex // a Reader is for one goroutine at a time
+	run    storage.Reader
+	log    *slog.Logger
+	warned bool
+}
+
+// find returns a zero record if there is none.
+func (b *baseline) find(url string, role storage.Role) (record storage.Record) {
+	if b.run == nil {
+		return record
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	find := b.run.Find
+	if role == storage.RoleSitemap {
+		find = b.run.FindSitemap
+	}
+	record, err := find(context.Background(), url)
+	b.check(err)
+	return record
+}
+
+func (b *baseline) links(id storage.ID) (links []storage.Link, ok bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	links, err := storage.Links(context.Background(), b.run, id)
+	b.check(err)
+	return links, err == nil
+}
+
+func (b *baseline) check(err error) {
+	if err != nil && !errors.Is(err, storage.ErrNotFound) && !b.warned {
+		b.warned = true
+		b.log.Warn("going on without a part of the last run", "cause", err)
+	}
+}
+
+// makeConditional gives a permit the validators of a record that could stand in for the answer.
+func (f *Frontier) makeConditional(permit *Permit) {
+	j := permit.job
+	if f.config.Full || j.unconditional || j.Role < storage.RolePage {
+		return
+	}
+	record := f.baseline.find(j.URL, j.Role)
+	known := record.Known()
+	if record.Role != j.Role || !known.OK() || known.Truncated || known.Extractor != f.config.Extractor ||
+		known.MayBeHTML() && known.HTML == nil && known.Sitemap == nil { // only its headers were read
+		return
+	}
+	permit.ETag, permit.LastModified, permit.earlier = known.ETag, known.LastModified, record
+}
+
+// carryOver turns a 304 into the earlier answer. It reports false if the page must be fetched in full after all.
+func (f *Frontier) carryOver(permit *Permit, answer *Answer) bool {
+	page := *permit.earlier.Known()
+	// A server can add noindex to a file without changing its validators.
+	if fresh := answer.Page.Directives; len(fresh) > 0 &&
+		!slices.Equal(fresh, slices.DeleteFunc(slices.Clone(page.Directives), func(d storage.Directive) bool { return !d.InHeader })) {
+		return false
+	}
+	links, ok := f.baseline.links(permit.earlier.ID)
+	if ok {
+		page.NotModified, page.FetchedAt = true, answer.Page.FetchedAt
+		answer.Page, answer.Links = page, links
+	}
+	return ok
+}
+
+// keepLastGood attaches the earlier record to each result that proves nothing
+// about its URL. Where there was no answer at all, the earlier links are
+// followed too, or one time-out would hide everything behind it.
+func (f *Frontier) keepLastGood(results []storage.Result) {
+	for i := 0; i < len(results) && f.baseline.run != nil; i++ {
+		result := &results[i]
+		page := &result.Page
+		if page.Conclusive() || page.Reason == storage.ReasonMaxPages || page.Reason == storage.ReasonTrap {
+			continue
+		}
+		record := f.baseline.find(result.Task.URL, result.Task.Role)
+		known := *record.Known()
+		switch {
+		case known.Outcome != storage.Fetched:
+		case page.Outcome != storage.Fetched:
+			if links, ok := f.baseline.links(record.ID); ok {
+				page.LastGood, result.Links, result.Offers = &known, links, f.scope.offers(result.Task, &known, links)
+			}
+		case known.OK():
+			known.ETag, known.LastModified = "", "" // its links are not kept, so no 304 can revive it
+			page.LastGood = &known
+		}
+	}
+}
+
+// recheck queues the pages of the baseline that nothing leads to any more, since only asking can show that they are gone.
+func (f *Frontier) recheck(ctx context.Context) (more bool, err error) {
+	if f.baseline.run == nil || f.rechecked {
+		return false, nil
+	}
+	f.rechecked = true
+	hadTraps := f.baseline.run.Run().Counts.SkippedFor[storage.ReasonTrap] > 0
+	var seeds []storage.Seed
+	for earlier, err := range f.baseline.run.Records(ctx) {
+		if err != nil {
+			f.baseline.check(err)
+			break
+		}
+		known := earlier.Known()
+		if earlier.Role != storage.RolePage || !known.OK() {
+			continue
+		}
+		now, err := f.store.Find(ctx, earlier.URL)
+		if err != nil && !errors.Is(err, storage.ErrNotFound) {
+			return false, err
+		}
+		// The copies that a trap hands out are new every night, and would pile up.
+		if now.Role == storage.RolePage || hadTraps && (earlier.Echoes > 0 || known.HTML != nil && f.traps.hasSeen(earlier.URL, known.HTML)) ||
+			now.Role == storage.RoleNone && known.Says(f.config.Agent, "noindex") { // it is gone already
+			continue
+		}
+		seeds = append(seeds, pageSeed(earlier.URL, storage.NoDepth))
+	}
+	if len(seeds) > 0 {
+		f.seed(seeds)
+	}
+	return len(seeds) > 0, ctx.Err()
+}

@@ -1,0 +1,52 @@
+// Package notify tells an operator's systems how a crawl went: by webhook, and in a Prometheus text file.
+package notify
+
+import (
+	"slices"
+	"time"
+
+	"github.com/politely/politely/internal/audit"
+	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/storage"
+)
+
+// An Outcome is how one start of a crawl ended.
+type Outcome struct {
+	Site storage.Site
+	Run  storage.Run // has no ID if the store failed
+	// Earlier holds the site's runs as they were before this start, oldest first.
+	Earlier  []storage.Run
+	Digest   *report.Digest // nil without an audit
+	Report   string         // the path of the HTML report, if one was written
+	Failure  error          // why the job could not be done, if so
+	ExitCode int
+	Took     time.Duration
+}
+
+// recovered reports that this run finished and the last verdict on the site was a failure.
+func (o *Outcome) recovered() bool {
+	if o.Failure != nil || !o.Run.State.Finished() {
+		return false
+	}
+	for _, run := range slices.Backward(o.Earlier) {
+		switch {
+		case run.State == storage.StateInterrupted && run.Note == "" || run.Note == storage.NoteAbandoned: // no verdict
+		case run.State == storage.StateFailed || run.State == storage.StateInterrupted:
+			return true
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+// newFindings counts only in a finished run. One that is resumed would report them twice.
+func (o *Outcome) newFindings() int {
+	if o.Digest == nil || o.Failure != nil || !o.Run.State.Finished() {
+		return 0
+	}
+	return o.Digest.New.AtLeast(audit.Notice)
+}
+
+// IsNews reports whether there is anything to tell: new findings, a failure or a recovery.
+func (o *Outcome) IsNews() bool { return o.Failure != nil || o.recovered() || o.newFindings() > 0 }
