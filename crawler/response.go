@@ -66,7 +66,8 @@ func (x *exchange) describeRedirect(location string) {
 		page.Reason, page.Detail = storage.ReasonBadRedirect, fmt.Sprintf("its Location is longer than %d bytes", frontier.MaxURLLength)
 	default:
 		page.RedirectTo = target
-		x.answer.Links = []storage.Link{{URL: target, Kind: storage.LinkRedirect}}
+		_, fragment, _ := strings.Cut(location, "#")
+		x.answer.Links = []storage.Link{{URL: target, Kind: storage.LinkRedirect, Fragment: storable(fragment)}}
 	}
 }
 

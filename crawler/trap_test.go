@@ -19,8 +19,29 @@ func queryNumber(r *http.Request, name string) int {
 	return n
 }
 
+const realPages = 30
+
+// trapSite is a chain of real pages. Every other URL answers too.
+func trapSite(link func(target string) string, extra func(*http.Request) string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		page := "Somewhere"
+		if n, err := strconv.Atoi(strings.Trim(strings.TrimPrefix(r.URL.Path, "/real"), "/")); err == nil || r.URL.Path == "/" {
+			page = "<title>Real " + strings.Repeat("page ", n+1) + "</title>"
+			for _, target := range []string{"/", "/real/1/", fmt.Sprintf("/real/%d/", min(n+1, realPages))} {
+				if link != nil {
+					target = link(target)
+				}
+				page += `<a href="` + target + `">on</a>`
+			}
+		}
+		if extra != nil {
+			page += extra(r)
+		}
+		testsite.HTML(page)(w, r)
+	}
+}
+
 func TestTrapsEndByThemselvesAndCostNoRealPage(t *testing.T) {
-	const realPages = 30
 	var session atomic.Int64
 	for name, c := range map[string]struct {
 		pattern string
@@ -36,6 +57,12 @@ func TestTrapsEndByThemselvesAndCostNoRealPage(t *testing.T) {
 			year := max(queryNumber(r, "year"), 2024)
 			return fmt.Sprintf(`Nothing on in %d. <a href="/events?year=%d">%[2]d</a>`, year, year+1)
 		}},
+		"years with a picker": {pattern: "?year=*", extra: func(r *http.Request) (picker string) {
+			for year := range 5 {
+				picker += fmt.Sprintf(`<a href="/events?year=%d">%[1]d</a> `, max(queryNumber(r, "year"), 2024)+year-2)
+			}
+			return picker
+		}},
 		"years with their days": {pattern: "?year=*", extra: func(r *http.Request) string {
 			year := max(queryNumber(r, "year"), 2024)
 			return fmt.Sprintf(`<a href="/day/%d-01-01">New Year</a><a href="/events?year=%d">Next</a>`, year, year+1)
@@ -44,22 +71,7 @@ func TestTrapsEndByThemselvesAndCostNoRealPage(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			trial := newPacedTrial(t, 0, 4)
 			trial.config.MaxPages = 2000 // so that a failure ends too
-			site := trial.Site().Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				page := "Somewhere"
-				if n, err := strconv.Atoi(strings.Trim(strings.TrimPrefix(r.URL.Path, "/real"), "/")); err == nil || r.URL.Path == "/" {
-					page = "<title>Real " + strings.Repeat("page ", n+1) + "</title>"
-					for _, target := range []string{"/", "/real/1/", fmt.Sprintf("/real/%d/", min(n+1, realPages))} {
-						if c.link != nil {
-							target = c.link(target)
-						}
-						page += `<a href="` + target + `">on</a>`
-					}
-				}
-				if c.extra != nil {
-					page += c.extra(r)
-				}
-				testsite.HTML(page)(w, r)
-			})).Handle("/robots.txt", testsite.Status(404)).Handle("/sitemap.xml", testsite.Status(404))
+			site := trial.Site().Otherwise(trapSite(c.link, c.extra)).Handle("/robots.txt", testsite.Status(404)).Handle("/sitemap.xml", testsite.Status(404))
 
 			r := trial.crawl(site.URL)
 			assert.Equal(t, storage.StateComplete, r.State)
@@ -87,6 +99,7 @@ func TestLongHonestListingsAreNoTraps(t *testing.T) {
 		"items with pages of their own": {`Page %d <a href="/product?id=%d">Product %[2]d</a>`, "Product %d", 2 * pages},
 		"items named after the page":    {`Page %d <a href="/product/%[1]d-1">Item</a><!-- %d -->`, "Item <!-- %d -->", 2 * pages},
 		"items in the text":             {`Page %d: item %d`, "", pages},
+		"nothing but their number":      {`Product %d <!-- %d -->`, "", pages},
 		"listings that all read alike":  {`<!-- %d --><a href="/product?id=%d">Item</a>`, "Product %d", 2 * pages},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -20,6 +20,7 @@ type baseline struct {
 	run    storage.Reader
 	log    *slog.Logger
 	warned bool
+	asked  []bool // by ID: requested again as a page
 }
 
 // find returns a zero record if there is none.
@@ -34,7 +35,9 @@ func (b *baseline) find(url string, role storage.Role) (record storage.Record) {
 		find = b.run.FindSitemap
 	}
 	record, err := find(context.Background(), url)
-	b.check(err)
+	if b.check(err); role == storage.RolePage {
+		b.asked[record.ID] = true
+	}
 	return record
 }
 
@@ -123,7 +126,7 @@ func (f *Frontier) recheck(ctx context.Context) (more bool, err error) {
 			break
 		}
 		known := earlier.Known()
-		if earlier.Role != storage.RolePage || !known.OK() {
+		if earlier.Role != storage.RolePage || !known.OK() || f.baseline.asked[earlier.ID] {
 			continue
 		}
 		now, err := f.store.Find(ctx, earlier.URL)

@@ -83,7 +83,9 @@ func New(store storage.Writer, config Config) *Frontier {
 	if config.MaxRate > 0 {
 		f.ceiling = rate.NewLimiter(rate.Limit(config.MaxRate), 1)
 	}
-	f.baseline.run, f.baseline.log = config.Baseline, config.Log
+	if f.baseline.run, f.baseline.log = config.Baseline, config.Log; config.Baseline != nil {
+		f.baseline.asked = make([]bool, config.Baseline.Run().Counts.URLs+1)
+	}
 	f.workReady.L = &f.mu
 	f.wakeTimer = stoppedTimer(func() {
 		f.mu.Lock()

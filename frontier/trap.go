@@ -1,7 +1,6 @@
 package frontier
 
 import (
-	"math"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -13,6 +12,9 @@ import (
 const (
 	// No pattern is cut before this many of its pages have brought nothing new.
 	trapLength = 100
+	// Numbered pages that say only their number may be a plain catalogue, so
+	// unless the numbers are dates, this many of them weigh as much as one echo.
+	doubtfulPerEcho = 25
 	// A series is worth examining only this far from the start.
 	seriesDepth = 8
 
@@ -57,7 +59,7 @@ func (t *traps) hasSeen(url string, html *storage.HTML) bool {
 }
 
 func exactHash(url string, html *storage.HTML) uint64 {
-	return html.TextHash ^ xxhash.Sum64String(html.Title) ^ xxhash.Sum64String(weburl.Origin(url))
+	return html.TextAndTitleHash() ^ xxhash.Sum64String(weburl.Origin(url))
 }
 
 // observe passes a page's echoes on to its links.
@@ -72,8 +74,10 @@ func (t *traps) observe(j *job, result *storage.Result) {
 			}
 		case html.Gist != 0 && !inGist: // the same words, but other links: no series of empty pages
 			echoes = 1
+		case exact || weburl.LooksDated(j.URL):
+			echoes = min(j.Echoes, trapLength*doubtfulPerEcho) + doubtfulPerEcho
 		default:
-			echoes = min(j.Echoes, math.MaxUint8-1) + 1
+			echoes = min(j.Echoes, trapLength*doubtfulPerEcho) + 1
 		}
 		if exact && j.Echoes > 0 {
 			j.origin.countEcho(j.URL, result.Links)
@@ -102,7 +106,7 @@ func (j *job) trap() string {
 	if j.Echoes == 0 || j.requested {
 		return ""
 	}
-	if pattern := weburl.Pattern(j.URL); j.Echoes > trapLength || j.origin.echoes[pattern] >= trapLength {
+	if pattern := weburl.Pattern(j.URL); j.Echoes > trapLength*doubtfulPerEcho || j.origin.echoes[pattern] >= trapLength {
 		return pattern
 	}
 	return ""

@@ -16,7 +16,7 @@ func (l *linter) checkSearchAccess() {
 		if google.Extent() == AllClosed {
 			l.report(home.Line, Error, "site-blocked", "this closes the whole site to Google; its pages lose their traffic, though their URLs can stay in the index", fix)
 		} else {
-			l.report(home.Line, Warning, "site-blocked", "this closes the home page to Google", `add "Allow: /$"`)
+			l.report(home.Line, Warning, "site-blocked", "this closes the home page to Google", `remove the line or, for the home page alone, add "Allow: /$"`)
 		}
 		return
 	}
@@ -25,7 +25,10 @@ func (l *linter) checkSearchAccess() {
 			"add a group for each that you want")
 	}
 	if elsewhere := google.Check("/" + filler); !elsewhere.Allowed {
-		return // only chosen paths are open, which is no accident
+		if !slices.ContainsFunc(google.google, func(r rule) bool { return r.allow && string(r.pattern) != "/$" }) {
+			l.report(elsewhere.Line, Warning, "site-blocked", "this closes every page but the home page to Google", "remove the line, or allow the other pages too")
+		}
+		return // otherwise chosen paths are open, which is no accident
 	}
 	for i := range google.google[:min(len(google.google), maxSampledRules)] {
 		if r := &google.google[i]; !r.allow {

@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 type group struct {
 	agents []record
 	rules  []record
-	// strays holds the first User-agent line of each part that ends in a Crawl-delay and no rule.
+	// strays holds the first User-agent line of each part that has other lines but no rule.
 	strays []record
 }
 
@@ -24,7 +25,7 @@ func (r record) key() string {
 
 func (l *linter) groups() (groups []group) {
 	var part record
-	previous := unknown
+	previous, previousLine := unknown, int32(0)
 	for _, r := range l.file.records {
 		switch {
 		case r.means == sitemap || r.late:
@@ -33,7 +34,8 @@ func (l *linter) groups() (groups []group) {
 			// A misspelt line is reported as such, and is taken here as it was meant.
 			if len(groups) == 0 || len(groups[len(groups)-1].rules) > 0 {
 				groups = append(groups, group{})
-			} else if previous == crawlDelay {
+			} else if previous == crawlDelay || l.isInterrupted(previousLine, r.line) {
+				previous = unknown
 				groups[len(groups)-1].strays = append(groups[len(groups)-1].strays, part)
 			}
 			if previous != userAgent {
@@ -45,9 +47,16 @@ func (l *linter) groups() (groups []group) {
 		case r.means != crawlDelay:
 			groups[len(groups)-1].rules = append(groups[len(groups)-1].rules, r)
 		}
-		previous = r.means
+		previous, previousLine = r.means, r.line
 	}
 	return groups
+}
+
+// isInterrupted reports whether a line with a key that is no rule, such as Sitemap, lies between two others.
+func (l *linter) isInterrupted(after, before int32) bool {
+	return slices.ContainsFunc(l.texts[after+1:before], func(text []byte) bool {
+		return bytes.IndexByte(text[:indexOrEnd(text, '#')], ':') > 0
+	})
 }
 
 func (l *linter) checkGroups() {

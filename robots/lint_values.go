@@ -20,7 +20,9 @@ func (l *linter) checkAgent(line line) {
 	case value == "*" || isKnown:
 	case value == "":
 		l.report(line.number, Error, code, "the name is missing, so the group applies to no crawler", `write "User-agent: *" for all`)
-	case strings.Contains(value, ",") && !strings.Contains(value, "("):
+	case name == "" && strings.TrimFunc(value, isDecoration) == "*":
+		l.report(line.number, Error, code, "crawlers do not take "+quote(value)+` for "*", so the group applies to none`, `write "User-agent: *"`)
+	case strings.ContainsAny(value, ",;") && !strings.Contains(value, "("):
 		l.report(line.number, Error, "agent-list", "crawlers read only the first name in a list", "give each name a User-agent line of its own")
 	case strings.HasPrefix(value, "* "):
 		l.report(line.number, Warning, code, `Google reads only the "*", and other crawlers may skip the group`, `write "User-agent: *"`)
@@ -64,15 +66,17 @@ func (l *linter) checkRule(line line, means directive) {
 	case isFullURL(value):
 		l.report(line.number, Error, "full-url", fullURL, write(appendTarget(nil, string(value)))+" in the robots.txt of that host")
 	case value[0] != '/' && value[0] != '*':
-		path := bytes.TrimFunc(value, func(r rune) bool {
-			return !unicode.IsGraphic(r) || unicode.IsSpace(r) || strings.ContainsRune(`"'“”\`, r)
-		})
+		path := bytes.TrimFunc(value, isDecoration)
 		l.report(line.number, Error, "no-leading-slash", `every path starts with "/", so Google never matches `+quote(value),
 			write(append([]byte("/"), bytes.TrimPrefix(bytes.TrimPrefix(path, []byte("./")), []byte("/"))...)))
 	case comment < len(line.text)-1 && !isSpace(line.text[comment-1]) && !isSpace(line.text[comment+1]):
 		l.report(line.number, Warning, "fragment", `"#" starts a comment, so this rule covers all of `+quote(value),
 			"remove the rule; a fragment is never sent to the server, and cannot be blocked")
-	case bytes.Contains(value, []byte(" /")) || bytes.Contains(value, []byte(",/")):
+	case bytes.ContainsFunc(value, isInvisible):
+		l.report(line.number, Error, "invisible", "crawlers match the invisible character in "+quote(value)+" too, so the rule misses", "type the line again")
+	case bytes.Contains(value, []byte("/,/")):
+		l.report(line.number, Warning, "several-paths", "crawlers take this as one path with a comma in it", "give each path a line of its own")
+	case bytes.Contains(value, []byte(" /")):
 		l.report(line.number, Error, "several-paths", "crawlers take this as one path, which matches nothing", "give each path a line of its own")
 	case bytes.ContainsAny(value, " \t"):
 		l.report(line.number, Warning, "never-decides", "URLs are sent with %20 for a space, so Google never matches this rule",
@@ -88,6 +92,13 @@ func (l *linter) checkRule(line line, means directive) {
 			"take it off the server or put it behind a login, then remove the line")
 	}
 }
+
+// isInvisible leaves out the joiners, which Persian and Indic words need.
+func isInvisible(r rune) bool {
+	return r > unicode.MaxASCII && (unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) && !unicode.Is(unicode.Join_Control, r))
+}
+
+func isDecoration(r rune) bool { return isInvisible(r) || strings.ContainsRune(" \t:\"'“”\\", r) }
 
 // advertisesSecret passes over patterns such as "/*.sql", which reveal no place, and pages such as "/reset-password".
 func advertisesSecret(pattern string) bool {

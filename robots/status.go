@@ -12,6 +12,9 @@ const (
 	Ruled
 )
 
+// GoogleRedirectLimit is how many redirects Google follows to a robots.txt. Past it, the origin is [Open].
+const GoogleRedirectLimit = 5
+
 // AccessFor interprets the final HTTP status, after redirects, of a request for
 // robots.txt. Status 0 stands for no answer at all.
 func AccessFor(status int) Access {

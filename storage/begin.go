@@ -111,7 +111,7 @@ func createRun(siteFolder string, site Site, earlier []string) (path string, err
 	now := time.Now().UTC()
 	stamp := now
 	if len(earlier) > 0 {
-		last, _ := startOf(runIDOf(earlier[len(earlier)-1]))
+		last := startOf(runIDOf(earlier[len(earlier)-1]))
 		stamp = later(now, last.Add(time.Millisecond))
 	}
 	run := Run{ID: stamp.Format(runIDLayout) + "-" + site.Key()[:4], Site: site, State: StateInterrupted, Started: now, Updated: now}

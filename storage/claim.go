@@ -36,8 +36,8 @@ type Want struct {
 	Depth Depth
 	Role  Role
 	Hops  uint8 // redirects that led here
-	// Echoes counts the pages in a row, on the way here, that only repeated others. It betrays a crawl trap.
-	Echoes uint8
+	// Echoes weighs the pages in a row, on the way here, that only repeated others. It betrays a crawl trap.
+	Echoes uint16
 }
 
 // A Claim is what the frontier makes of one mention of a URL. A store keeps the

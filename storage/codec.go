@@ -11,16 +11,18 @@ import (
 // bbolt has no checksums of its own, so every value ends in a CRC-32.
 const checksumSize = 4
 
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
 var errChecksum = fmt.Errorf("%w: a record fails its checksum", ErrDamaged)
 
 // seal appends the checksum of data[start:].
 func seal(data []byte, start int) []byte {
-	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data[start:]))
+	return binary.LittleEndian.AppendUint32(data, crc32.Checksum(data[start:], castagnoli))
 }
 
 func unseal(value []byte) ([]byte, error) {
 	size := len(value) - checksumSize
-	if size < 0 || crc32.ChecksumIEEE(value[:size]) != binary.LittleEndian.Uint32(value[size:]) {
+	if size < 0 || crc32.Checksum(value[:size], castagnoli) != binary.LittleEndian.Uint32(value[size:]) {
 		return nil, errChecksum
 	}
 	return value[:size], nil
@@ -46,6 +48,7 @@ func decodeJSON[R jsonRecord](value []byte) (record R, err error) {
 type codec struct {
 	data    []byte
 	reading bool
+	tail    string // a copy of the end of data; texts are cut from it, to save an allocation for each
 }
 
 type integer interface {
@@ -77,13 +80,26 @@ func (c *codec) flags(flags ...*bool) {
 
 func (c *codec) texts(texts ...*string) {
 	for _, text := range texts {
-		size := len(*text)
-		if number(c, &size); c.reading {
-			*text, c.data = string(c.data[:size]), c.data[size:]
-		} else {
-			c.data = append(c.data, *text...)
-		}
+		c.text(text)
 	}
+}
+
+func (c *codec) text(text *string) {
+	if !c.reading {
+		c.data = appendText(c.data, *text)
+		return
+	}
+	size, skip := binary.Uvarint(c.data)
+	if *text, c.data = "", c.data[skip:]; size > 0 {
+		if c.tail == "" {
+			c.tail = string(c.data)
+		}
+		*text, c.data = c.tail[len(c.tail)-len(c.data):][:size], c.data[size:]
+	}
+}
+
+func appendText(data []byte, text string) []byte {
+	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
 }
 
 func (c *codec) time(t *time.Time) {

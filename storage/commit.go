@@ -112,7 +112,12 @@ func (c *commit) store(result *Result) (err error) {
 	)
 }
 
-func (c *commit) put(bucket *bbolt.Bucket, key []byte, code func(*codec)) error {
+func (c *commit) put(bucket table, key []byte, code func(*codec)) error {
+	// Appending to a full buffer would copy all the values so far, which stay in use where they are.
+	const room = 256 << 10
+	if cap(c.values)-len(c.values) < room {
+		c.values = make([]byte, 0, max(2*cap(c.values), 4*room))
+	}
 	start, encoder := len(c.values), codec{data: c.values}
 	code(&encoder)
 	c.values = seal(encoder.data, start)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"time"
@@ -28,7 +29,10 @@ type runFile struct {
 	db   *bbolt.DB
 	run  Run
 
-	urls map[ID]string // the targets of recently read links
+	// A file that is only read keeps one transaction, as no writer can be held up by it.
+	snapshot *buckets
+
+	urls []cachedURL // the targets of recently read links, by ID modulo the length
 }
 
 // createRunFile builds the file under another name, so that a run's file is never half made.
@@ -66,13 +70,26 @@ func openRunFile(path string) (*runFile, error) {
 	if err := file.connect(&bbolt.Options{ReadOnly: true, Timeout: time.Nanosecond}); err != nil {
 		return nil, err
 	}
-	if err := file.view(context.Background(), file.readHeader); err != nil {
+	if err := file.guard(file.takeSnapshot); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	if file.run.State == StateRunning { // yet nobody holds the lock
 		file.run.State, file.run.Crashed = StateInterrupted, true
 	}
 	return file, nil
+}
+
+func (f *runFile) takeSnapshot() error {
+	tx, err := f.db.Begin(false)
+	if err != nil {
+		return err
+	}
+	f.snapshot = &buckets{tx: tx}
+	if err := f.readHeader(tx); err != nil {
+		return err
+	}
+	*f.snapshot = bucketsOf(tx)
+	return nil
 }
 
 func (f *runFile) readHeader(tx *bbolt.Tx) error {
@@ -102,7 +119,16 @@ func (f *runFile) makeWritable() error {
 	if err := f.Close(); err != nil {
 		return err
 	}
-	return f.connect(&bbolt.Options{Timeout: readerPatience, FreelistType: bbolt.FreelistMapType, NoStatistics: true})
+	options := &bbolt.Options{Timeout: readerPatience, FreelistType: bbolt.FreelistMapType, NoStatistics: true}
+	// Growing the map copies the whole transaction. On Windows, the file is as large as its map.
+	if runtime.GOOS != "windows" {
+		options.InitialMmapSize = 256 << 20
+	}
+	if err := f.connect(options); err != nil {
+		return err
+	}
+	f.db.AllocSize = 2 << 20
+	return nil
 }
 
 func (f *runFile) connect(options *bbolt.Options) error {
@@ -121,11 +147,16 @@ func (f *runFile) connect(options *bbolt.Options) error {
 	})
 }
 
-func (f *runFile) view(ctx context.Context, read func(*bbolt.Tx) error) error {
+func (f *runFile) view(ctx context.Context, read func(*buckets) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return f.guard(func() error { return f.db.View(read) })
+	return f.guard(func() error {
+		if f.snapshot != nil {
+			return read(f.snapshot)
+		}
+		return f.db.View(func(tx *bbolt.Tx) error { return read(new(bucketsOf(tx))) })
+	})
 }
 
 func (f *runFile) update(write func(*bbolt.Tx) error) error {
@@ -158,6 +189,10 @@ func (f *runFile) explain(err error) error {
 func (f *runFile) Close() error {
 	if f.db == nil {
 		return nil
+	}
+	if f.snapshot != nil {
+		_ = f.snapshot.tx.Rollback() // cannot fail for a reader
+		f.snapshot = nil
 	}
 	return f.explain(f.db.Close())
 }

@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,7 +17,6 @@ import (
 
 const (
 	runSuffix   = ".db"
-	tallySuffix = ".tally" // beside the run's file, which is sealed before its audit
 	draftSuffix = ".draft"
 	lockName    = "lock"
 	runIDLayout = "20060102-150405.000"
@@ -51,13 +49,11 @@ func describe(path string) Run {
 	file, err := openRunFile(path)
 	if err == nil {
 		_ = file.Close() // nothing was written
-		if text, err := os.ReadFile(path + tallySuffix); err == nil && json.Unmarshal(text, &file.run.Tally) != nil {
-			file.run.Tally = nil // costs a point in a trend
-		}
+		file.run.Tally = readTally(path)
 		return file.run
 	}
 	run := Run{ID: runIDOf(path), State: StateUnreadable, Note: err.Error()}
-	run.Started, _ = startOf(run.ID)
+	run.Started = startOf(run.ID)
 	if errors.Is(err, ErrBusy) {
 		run.State, run.Note = StateRunning, "writing to "+path
 	}
@@ -77,23 +73,13 @@ func (f *Folder) Open(_ context.Context, runID string) (Reader, error) {
 	return file, nil
 }
 
-// SetTally implements [Store].
-func (f *Folder) SetTally(_ context.Context, runID string, tally Tally) error {
-	path, err := f.runPath(runID)
-	if err != nil {
-		return err
-	}
-	text, err := json.Marshal(tally)
-	return cmp.Or(err, os.WriteFile(path+tallySuffix, text, fileMode))
-}
-
 // Delete implements [Store].
 func (f *Folder) Delete(_ context.Context, runID string) error {
 	path, err := f.runPath(runID)
 	if err != nil {
 		return err
 	}
-	_ = os.Remove(path + tallySuffix) // there may be none
+	_ = os.Remove(path + noteSuffix) // there may be none
 	return os.Remove(path)
 }
 
@@ -134,9 +120,10 @@ func runPathsIn(siteFolder string) ([]string, error) {
 
 func runIDOf(path string) string { return strings.TrimSuffix(filepath.Base(path), runSuffix) }
 
-func startOf(runID string) (start time.Time, ok bool) {
-	start, err := time.Parse(runIDLayout, runID[:min(len(runID), len(runIDLayout))])
-	return start, err == nil
+// startOf takes the ID of a file that matches runFileName.
+func startOf(runID string) time.Time {
+	start, _ := time.Parse(runIDLayout, runID[:len(runIDLayout)])
+	return start
 }
 
 // SiteFolder returns the directory of a site's runs. It is named for people by

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"encoding/binary"
+	"slices"
 )
 
 // formatVersion names the layout in this file. Any change to it needs a new
@@ -52,7 +53,9 @@ func (e *entry) standing() (Outcome, Reason) {
 	}
 }
 
-func numberKey[N ~uint32](n N) []byte { return binary.BigEndian.AppendUint32(nil, uint32(n)) }
+func numberKey[N ~uint32](n N) []byte {
+	return []byte{byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)}
+}
 
 func idOf(key []byte) ID { return ID(binary.BigEndian.Uint32(key[len(key)-4:])) }
 
@@ -124,10 +127,7 @@ func (h *HTML) code(c *codec) {
 	number(c, &h.TextHash)
 	number(c, &h.Gist)
 	number(c, &h.Scripts)
-	length(c, &h.Anchors)
-	for i := range h.Anchors {
-		number(c, &h.Anchors[i])
-	}
+	c.texts((*string)(&h.Anchors))
 }
 
 // A page's links are stored as their count, one number for each link, and then
@@ -141,7 +141,7 @@ const (
 )
 
 func appendLinks(data []byte, links []Link) []byte {
-	c := codec{data: binary.AppendUvarint(data, uint64(len(links)))}
+	data = binary.AppendUvarint(data, uint64(len(links)))
 	for i := range links {
 		link := &links[i]
 		packed := uint64(link.To)<<linkIDShift | uint64(link.Kind)
@@ -154,14 +154,14 @@ func appendLinks(data []byte, links []Link) []byte {
 		if link.Fragment != "" {
 			packed |= linkFragment
 		}
-		number(&c, &packed)
+		data = binary.AppendUvarint(data, packed)
 	}
 	for i := range links {
-		if c.texts(&links[i].Text); links[i].Fragment != "" {
-			c.texts(&links[i].Fragment)
+		if data = appendText(data, links[i].Text); links[i].Fragment != "" {
+			data = appendText(data, links[i].Fragment)
 		}
 	}
-	return c.data
+	return data
 }
 
 func unpackEdge(packed uint64) (ID, LinkKind) {
@@ -171,6 +171,7 @@ func unpackEdge(packed uint64) (ID, LinkKind) {
 func decodeEdges(edges []Edge, from ID, c *codec) []Edge {
 	var count, packed uint64
 	number(c, &count)
+	edges = slices.Grow(edges, int(count))
 	for range count {
 		number(c, &packed)
 		to, kind := unpackEdge(packed)
@@ -179,11 +180,11 @@ func decodeEdges(edges []Edge, from ID, c *codec) []Edge {
 	return edges
 }
 
-// decodeLinks cuts all texts from one string, to save an allocation for each.
 func decodeLinks(links []Link, c *codec) []Link {
 	var count, packed uint64
 	number(c, &count)
 	first := len(links)
+	links = slices.Grow(links, int(count))
 	for range count {
 		number(c, &packed)
 		link := Link{Nofollow: packed&linkNofollow != 0, NoAlt: packed&linkNoAlt != 0}
@@ -192,17 +193,9 @@ func decodeLinks(links []Link, c *codec) []Link {
 		}
 		links = append(links, link)
 	}
-	texts := string(c.data)
-	next := func() string {
-		var size int
-		number(c, &size)
-		start := len(texts) - len(c.data)
-		c.data = c.data[size:]
-		return texts[start : start+size]
-	}
 	for i := first; i < len(links); i++ {
-		if links[i].Text = next(); links[i].Fragment != "" {
-			links[i].Fragment = next()
+		if c.text(&links[i].Text); links[i].Fragment != "" {
+			c.text(&links[i].Fragment)
 		}
 	}
 	return links

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // A Record is all that a run knows about one URL, but for its links.
@@ -96,17 +98,13 @@ type HTML struct {
 	Scripts      int
 	BadCanonical string // a canonical link that is no web URL, as written
 	JSONLDError  string // why the first broken JSON-LD block does not parse
-	// Anchors holds the sorted [AnchorHash] of every id, and of every name of an a element.
-	Anchors []uint32
+	Anchors      Anchors
 }
 
-// AnchorHash is 32-bit FNV-1a. A collision can hide a broken fragment but cannot invent one.
-func AnchorHash[Text string | []byte](name Text) uint32 {
-	hash := uint32(2166136261)
-	for i := range len(name) {
-		hash = (hash ^ uint32(name[i])) * 16777619
-	}
-	return hash
+// TextAndTitleHash is equal for pages that a visitor could not tell apart.
+func (h *HTML) TextAndTitleHash() uint64 {
+	const odd = 0x9E3779B97F4A7C15 // so that a title that is the whole text does not cancel it
+	return h.TextHash*odd + xxhash.Sum64String(h.Title)
 }
 
 // Sitemap holds the facts found in a sitemap file. Its entries are its links.

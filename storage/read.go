@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"iter"
+	"math/bits"
 
 	"go.etcd.io/bbolt"
 )
@@ -15,30 +16,54 @@ const (
 )
 
 // buckets are the ones that hold URLs, within one transaction.
-type buckets struct{ index, entries, queue, pages, links *bbolt.Bucket }
-
-func bucketsOf(tx *bbolt.Tx) buckets {
-	get := func(name string) *bbolt.Bucket { return tx.Bucket([]byte(name)) }
-	return buckets{get(indexBucket), get(entriesBucket), get(queueBucket), get(pagesBucket), get(linksBucket)}
+type buckets struct {
+	tx                                  *bbolt.Tx
+	index, entries, queue, pages, links table
 }
 
-func decoder(value []byte) (*codec, error) {
+// A table is a bucket whose lookups share one cursor, as Bucket.Get allocates a new one each time.
+type table struct {
+	*bbolt.Bucket
+	cursor *bbolt.Cursor
+}
+
+func (t *table) Get(key []byte) []byte {
+	if t.cursor == nil {
+		t.cursor = t.Cursor()
+	}
+	if found, value := t.cursor.Seek(key); bytes.Equal(found, key) {
+		return value
+	}
+	return nil
+}
+
+type cachedURL struct {
+	id  ID
+	url string
+}
+
+func bucketsOf(tx *bbolt.Tx) buckets {
+	get := func(name string) table { return table{Bucket: tx.Bucket([]byte(name))} }
+	return buckets{tx, get(indexBucket), get(entriesBucket), get(queueBucket), get(pagesBucket), get(linksBucket)}
+}
+
+func decoder(value []byte) (codec, error) {
 	data, err := unseal(value)
-	return &codec{data: data, reading: true}, err
+	return codec{data: data, reading: true}, err
 }
 
 func decodeEntry(id ID, value []byte) (entry, error) {
 	e := entry{id: id}
 	c, err := decoder(value)
 	if err == nil {
-		e.code(c)
+		e.code(&c)
 	}
 	return e, err
 }
 
-func (b buckets) entry(id ID) (entry, error) { return decodeEntry(id, b.entries.Get(numberKey(id))) }
+func (b *buckets) entry(id ID) (entry, error) { return decodeEntry(id, b.entries.Get(numberKey(id))) }
 
-func (b buckets) record(id ID, entryValue []byte) (Record, error) {
+func (b *buckets) record(id ID, entryValue []byte) (Record, error) {
 	e, err := decodeEntry(id, entryValue)
 	if err != nil {
 		return Record{}, err
@@ -50,16 +75,16 @@ func (b buckets) record(id ID, entryValue []byte) (Record, error) {
 		if err != nil {
 			return Record{}, err
 		}
-		record.code(c)
+		record.code(&c)
 	}
 	return record, nil
 }
 
-// linksOf returns nil if the URL has no page.
-func (b buckets) linksOf(id ID) (*codec, error) {
+// linksOf returns a codec with no data if the URL has no page.
+func (b *buckets) linksOf(id ID) (codec, error) {
 	e, err := b.entry(id)
 	if err != nil || e.slot == 0 {
-		return nil, err
+		return codec{}, err
 	}
 	return decoder(b.links.Get(numberKey(e.slot)))
 }
@@ -70,8 +95,7 @@ func (f *runFile) Record(ctx context.Context, id ID) (record Record, err error) 
 	if id == 0 || int(id) > f.run.Counts.URLs {
 		return Record{}, ErrNotFound
 	}
-	err = f.view(ctx, func(tx *bbolt.Tx) (err error) {
-		b := bucketsOf(tx)
+	err = f.view(ctx, func(b *buckets) (err error) {
 		record, err = b.record(id, b.entries.Get(numberKey(id)))
 		return err
 	})
@@ -87,8 +111,7 @@ func (f *runFile) FindSitemap(ctx context.Context, url string) (Record, error) {
 }
 
 func (f *runFile) find(ctx context.Context, key string) (record Record, err error) {
-	err = f.view(ctx, func(tx *bbolt.Tx) (err error) {
-		b := bucketsOf(tx)
+	err = f.view(ctx, func(b *buckets) (err error) {
 		id := b.index.Get([]byte(key))
 		if id == nil {
 			return ErrNotFound
@@ -100,10 +123,10 @@ func (f *runFile) find(ctx context.Context, key string) (record Record, err erro
 }
 
 func (f *runFile) AppendLinks(ctx context.Context, links []Link, from ID) ([]Link, error) {
-	err := f.view(ctx, func(tx *bbolt.Tx) error {
-		c, err := bucketsOf(tx).linksOf(from)
-		if err == nil && c != nil {
-			links = decodeLinks(links, c)
+	err := f.view(ctx, func(b *buckets) error {
+		c, err := b.linksOf(from)
+		if err == nil && c.data != nil {
+			links = decodeLinks(links, &c)
 		}
 		return err
 	})
@@ -111,34 +134,36 @@ func (f *runFile) AppendLinks(ctx context.Context, links []Link, from ID) ([]Lin
 }
 
 func (f *runFile) URL(ctx context.Context, id ID) (string, error) {
-	if url, ok := f.urls[id]; ok {
-		return url, nil
+	if f.urls == nil {
+		f.urls = make([]cachedURL, 1<<bits.Len(uint(min(f.run.Counts.URLs, maxCachedURLs-1))))
 	}
-	var e entry
-	err := f.view(ctx, func(tx *bbolt.Tx) (err error) {
-		e, err = buckets{entries: tx.Bucket([]byte(entriesBucket))}.entry(id)
+	cached := &f.urls[int(id)&(len(f.urls)-1)]
+	if cached.id == id && id != 0 {
+		return cached.url, nil
+	}
+	return f.readURL(ctx, id, cached)
+}
+
+func (f *runFile) readURL(ctx context.Context, id ID, into *cachedURL) (string, error) {
+	err := f.view(ctx, func(b *buckets) error {
+		e, err := b.entry(id)
+		if err == nil {
+			*into = cachedURL{id, e.url}
+		}
 		return err
 	})
-	if err != nil {
-		return "", err
-	}
-	if f.urls == nil || len(f.urls) >= maxCachedURLs {
-		f.urls = make(map[ID]string)
-	}
-	f.urls[id] = e.url
-	return e.url, nil
+	return into.url, err
 }
 
 func (f *runFile) AppendEdges(ctx context.Context, edges []Edge, from []ID) ([]Edge, error) {
-	err := f.view(ctx, func(tx *bbolt.Tx) error {
-		b := bucketsOf(tx)
+	err := f.view(ctx, func(b *buckets) error {
 		for _, id := range from {
 			c, err := b.linksOf(id)
 			if err != nil {
 				return err
 			}
-			if c != nil {
-				edges = decodeEdges(edges, id, c)
+			if c.data != nil {
+				edges = decodeEdges(edges, id, &c)
 			}
 		}
 		return nil
@@ -147,7 +172,7 @@ func (f *runFile) AppendEdges(ctx context.Context, edges []Edge, from []ID) ([]E
 }
 
 func (f *runFile) Records(ctx context.Context) iter.Seq2[Record, error] {
-	return scan(ctx, f, entriesBucket, recordsPerTransaction, func(b buckets, key, value []byte) (Record, error) {
+	return scan(ctx, f, entriesBucket, recordsPerTransaction, func(b *buckets, key, value []byte) (Record, error) {
 		return b.record(idOf(key), value)
 	})
 }
@@ -164,17 +189,17 @@ func (f *runFile) RobotsFiles(ctx context.Context) iter.Seq2[RobotsFile, error] 
 	return scan(ctx, f, robotsBucket, 1, scanJSON[RobotsFile]) // each can be large
 }
 
-func scanJSON[R jsonRecord](_ buckets, _, value []byte) (R, error) { return decodeJSON[R](value) }
+func scanJSON[R jsonRecord](_ *buckets, _, value []byte) (R, error) { return decodeJSON[R](value) }
 
 // scan yields a bucket's records, never from inside a transaction.
 func scan[R Record | Host | RobotsFile](ctx context.Context, f *runFile, bucket string, step int,
-	decode func(b buckets, key, value []byte) (R, error),
+	decode func(b *buckets, key, value []byte) (R, error),
 ) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
 		var records []R
 		for next := []byte{}; next != nil; records = records[:0] {
-			err := f.view(ctx, func(tx *bbolt.Tx) error {
-				b, cursor := bucketsOf(tx), tx.Bucket([]byte(bucket)).Cursor()
+			err := f.view(ctx, func(b *buckets) error {
+				cursor := b.tx.Bucket([]byte(bucket)).Cursor()
 				key, value := cursor.Seek(next)
 				for ; key != nil && len(records) < step; key, value = cursor.Next() {
 					record, err := decode(b, key, value)
@@ -200,8 +225,8 @@ func scan[R Record | Host | RobotsFile](ctx context.Context, f *runFile, bucket 
 }
 
 func getJSON[R jsonRecord](ctx context.Context, f *runFile, bucket, key string) (record R, err error) {
-	err = f.view(ctx, func(tx *bbolt.Tx) (err error) {
-		value := tx.Bucket([]byte(bucket)).Get([]byte(key))
+	err = f.view(ctx, func(b *buckets) (err error) {
+		value := b.tx.Bucket([]byte(bucket)).Get([]byte(key))
 		if value == nil {
 			return ErrNotFound
 		}

@@ -71,13 +71,6 @@ type Run struct {
 	Tally *Tally `json:"-"`
 }
 
-// A Tally counts the findings of an audit.
-type Tally struct {
-	Errors   int `json:"errors"`
-	Warnings int `json:"warnings"`
-	Notices  int `json:"notices"`
-}
-
 // Counts sums up a run. Queued and the four outcomes count pages and assets in scope, each once.
 type Counts struct {
 	Queued     int `json:"queued"`

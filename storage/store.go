@@ -32,8 +32,10 @@ type Store interface {
 	// Begin resumes the site's interrupted run, or starts a new one. If fresh is
 	// set, an interrupted run is abandoned. The site is locked until Close.
 	Begin(ctx context.Context, site Site, fresh bool) (Writer, error)
-	// SetTally notes what an audit of a run found, for showing trends.
-	SetTally(ctx context.Context, runID string, tally Tally) error
+	// SetAuditNote remembers what an audit of a run found.
+	SetAuditNote(ctx context.Context, runID string, note AuditNote) error
+	// AuditNote returns what SetAuditNote was last given.
+	AuditNote(ctx context.Context, runID string) (AuditNote, error)
 	// Delete removes a run.
 	Delete(ctx context.Context, runID string) error
 }

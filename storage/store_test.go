@@ -94,7 +94,7 @@ func TestAPageComesBackAsItWasStored(t *testing.T) {
 		Extractor: 1, LastGood: &storage.Page{Outcome: storage.Fetched, Reason: storage.ReasonBadRedirect, Status: 302, ETag: "old"},
 		HTML: &storage.HTML{
 			Title: "t", Titles: 2, Description: "d", Heading: "h", Lang: "en", HasViewport: true, Words: 3,
-			TextHash: 1<<64 - 1, Gist: 6, Scripts: 4, JSONLDError: "j", BadCanonical: "c", Anchors: []uint32{1, 1<<32 - 1},
+			TextHash: 1<<64 - 1, Gist: 6, Scripts: 4, JSONLDError: "j", BadCanonical: "c", Anchors: storage.NewAnchors([]uint32{1, 1<<32 - 1}),
 		},
 		Sitemap: &storage.Sitemap{Format: "rss", Entries: 5, Problem: "p"},
 	}

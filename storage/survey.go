@@ -67,7 +67,7 @@ type walk struct {
 }
 
 func (w *walk) visit(ctx context.Context, pages []ID) (err error) {
-	const pagesPerRead = 256
+	const pagesPerRead = 64
 	pages = slices.DeleteFunc(pages, func(id ID) bool {
 		seen := w.read[id]
 		w.read[id] = true

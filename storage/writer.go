@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"go.etcd.io/bbolt"
 )
 
 // A runWriter is a run's file while this process holds the site's lock.
@@ -22,8 +21,8 @@ type runWriter struct {
 }
 
 func (w *runWriter) WaitingHosts(ctx context.Context, limit int, held func(host string) bool) (hosts []string, err error) {
-	err = w.view(ctx, func(tx *bbolt.Tx) error {
-		cursor := tx.Bucket([]byte(queueBucket)).Cursor()
+	err = w.view(ctx, func(b *buckets) error {
+		cursor := b.queue.Cursor()
 		for key, _ := cursor.First(); key != nil && len(hosts) < limit; {
 			host := string(key[:len(key)-queueKeySuffix])
 			if !held(host) {
@@ -37,8 +36,8 @@ func (w *runWriter) WaitingHosts(ctx context.Context, limit int, held func(host 
 }
 
 func (w *runWriter) Tasks(ctx context.Context, host string, limit int) (tasks []Task, err error) {
-	err = w.view(ctx, func(tx *bbolt.Tx) error {
-		b, prefix := bucketsOf(tx), []byte(host+"\x00")
+	err = w.view(ctx, func(b *buckets) error {
+		prefix := []byte(host + "\x00")
 		cursor := b.queue.Cursor()
 		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix) && len(tasks) < limit; key, _ = cursor.Next() {
 			e, err := b.entry(idOf(key))

@@ -9,6 +9,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/politely/politely/robots"
 	"github.com/politely/politely/storage"
 )
 
@@ -25,6 +26,7 @@ type Audit struct {
 	// Ignored counts the findings that the last Walk passed over because of Settings.Ignore.
 	Ignored int
 
+	ignoredURLs []robots.Patterns // for each of Settings.Ignore
 	earlier     earlierFindings
 	engine      *SearchEngine
 	site        site
@@ -44,6 +46,9 @@ func New(ctx context.Context, run storage.Reader, settings Settings) (a *Audit, 
 		Checks: slices.DeleteFunc(Checks(), func(c *Check) bool { return slices.Contains(settings.Skip, c.ID) }),
 		nodes:  make([]node, run.Run().Counts.URLs+1), references: map[reference]*referrers{}, languages: map[string]bool{},
 	}
+	for _, rule := range settings.Ignore {
+		a.ignoredURLs = append(a.ignoredURLs, robots.NewPatterns([]string{rule.URL}))
+	}
 	if a.Survey, err = storage.NewSurvey(ctx, run); err != nil {
 		return nil, err
 	}
@@ -62,6 +67,8 @@ type Page struct {
 	Exclusion Exclusion
 	// BlockedBy is the line of robots.txt that keeps the search engine out, or 0.
 	BlockedBy int
+	// Hollow marks a page that is indexable but stands for nothing: a soft 404, a refresh, a listing or a trap's.
+	Hollow bool
 	// Failed has bit i set if Checks[i] has a finding about the page.
 	Failed uint64
 }
@@ -83,11 +90,12 @@ func (a *Audit) Walk(ctx context.Context, visit Visitor) error {
 		}
 	}
 	u := &subject{walk: w}
+	var page Page
 	for record, err := range a.Run.Records(ctx) {
 		if w.fail(err); w.err != nil {
 			break
 		}
-		u.Record, u.tried, u.node = judged(record), &record.Page, a.nodes[record.ID]
+		u.tried, u.Record, u.node = record, judged(record), a.nodes[record.ID]
 		if u.Outcome == storage.NoOutcome && !u.is(referenced) {
 			continue
 		}
@@ -98,7 +106,8 @@ func (a *Audit) Walk(ctx context.Context, visit Visitor) error {
 			}
 		}
 		if visit.Page != nil && record.InScope() {
-			w.fail(visit.Page(&Page{&record, u.exclusion(), u.blockedBy(), w.currentFailed}))
+			page = Page{&u.tried, u.exclusion(), u.blockedBy(), u.is(softNotFound | refreshes | listing | trapped), w.currentFailed}
+			w.fail(visit.Page(&page))
 		}
 	}
 	return w.err

@@ -52,7 +52,7 @@ func indexingChecks() []*Check {
 		},
 	}, {
 		ID: "canonical-broken", Severity: Error, Title: "Canonicals that lead nowhere",
-		Rule: "A canonical URL that was fetched and is no indexable 200, or that is no web URL. One finding for each target.",
+		Rule: "A canonical URL that answers, but not with an indexable 200, or that is no web URL. One finding for each target.",
 		Why:  "The page asks to be replaced in search results by one that cannot be shown.",
 		Fix:  "Name the page's own URL, or the working URL of its original.",
 		site: func(s *siteSubject) {
@@ -141,7 +141,7 @@ func reportOffSiteCanonicals(s *siteSubject) {
 			byOrigin[origin], example[origin] = new(referrers), url
 		}
 		all := byOrigin[origin]
-		all.count += from.count
+		all.count, all.all = all.count+from.count, append(all.all, from.all...)
 		all.first = append(all.first, from.first[:min(len(from.first), maxSources-len(all.first))]...)
 	})
 	for _, origin := range slices.Sorted(maps.Keys(byOrigin)) {

@@ -64,11 +64,10 @@ func compareAlternates(a, b alternate) int {
 }
 
 func (a *Audit) indexAlternate(from storage.ID, link *storage.Link) {
-	page, target := &a.nodes[from], a.nodes[link.To]
+	page, target := a.nodes[from], a.nodes[link.To]
 	if !page.is(indexable) { // a copy carries its original's links, which are not its own to confirm
 		return
 	}
-	page.set(hasAlternates, link.To != from)
 	if !a.isLanguage(link.Text) {
 		a.refer(reference{use: withBadLanguage, variant: strings.ToLower(link.Text)}, from, "")
 	}
@@ -84,13 +83,16 @@ func (a *Audit) indexAlternate(from storage.ID, link *storage.Link) {
 func (a *Audit) indexReturnLinks() {
 	slices.SortFunc(a.alternates, compareAlternates)
 	for _, link := range a.alternates {
-		_, returned := slices.BinarySearchFunc(a.alternates, alternate{link.to, link.from}, compareAlternates)
 		// The link back may be in a part that was not read.
-		if !returned && !a.nodes[link.to].is(truncated) && !a.site.sitemapUnread {
+		if !a.namesAsAlternate(link.to, link.from) && !a.nodes[link.to].is(truncated) && !a.site.sitemapUnread {
 			a.refer(reference{target: link.to, use: withoutReturn}, link.from, "")
 		}
 	}
-	a.alternates = nil
+}
+
+func (a *Audit) namesAsAlternate(from, to storage.ID) bool {
+	_, found := slices.BinarySearchFunc(a.alternates, alternate{from, to}, compareAlternates)
+	return found
 }
 
 // isLanguage remembers its answers, since a site uses a few codes very often.

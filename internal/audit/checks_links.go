@@ -23,7 +23,7 @@ func linkChecks() []*Check {
 		Fix:  "Find the request in the server's error log.",
 		url: func(u *subject) {
 			if u.is(ownURL) && u.tried.Reason == storage.ReasonServerError {
-				u.reportFor(u.usedAs(asLink, asAsset, asListed), "answers %d", u.tried.Status)
+				u.reportFor(u.referrersOfAnyKind(), "answers %d", u.tried.Status)
 			}
 		},
 	}, {
@@ -31,12 +31,7 @@ func linkChecks() []*Check {
 		Rule: "A URL that gives no usable answer after three retries: a DNS or TLS error, a time-out, a broken connection or a redirect to nowhere.",
 		Why:  "Visitors and search engines most likely fail in the same way.",
 		Fix:  "Try the URL in a browser, and check the part that the finding names.",
-		url: func(u *subject) {
-			reason := u.tried.Reason
-			if u.is(ownURL) && (u.is(failedNow) && reason != storage.ReasonServerError && reason != storage.ReasonThrottled || reason == storage.ReasonBadRedirect) {
-				u.reportFor(u.usedAs(asLink, asAsset, asListed), "%s", u.tried.Cause())
-			}
-		},
+		url:  reportFetchFailure,
 	}, {
 		ID: "broken-link", Severity: Error, Title: "Broken links",
 		Rule: "A linked URL of the site that answers 4xx, directly or after redirects. Not 401, 403 or 429.",
@@ -82,14 +77,7 @@ func linkChecks() []*Check {
 		Rule: "A URL of the site that answers 401, 403 or 429.",
 		Why:  "That is right for a private page. Otherwise a firewall may be turning crawlers away.",
 		Fix:  "If the page is public, check the firewall and rate limits.",
-		url: func(u *subject) {
-			if status := u.Status; u.is(ownURL) && (u.isRefused() || u.tried.Reason == storage.ReasonThrottled) {
-				if !u.isRefused() {
-					status = u.tried.Status
-				}
-				u.reportFor(u.usedAs(asLink, asAsset, asListed), "answers %d", status)
-			}
-		},
+		url:  reportRefusal,
 	}, {
 		ID: "broken-fragment", Severity: Notice, Title: "Links to missing sections",
 		Rule: "A link to `#x` in a page with no such `id` or `name`. Not `#`, `#top`, text fragments, or routes such as `#/a`, `#!a` and `#a=b`.",
@@ -122,6 +110,27 @@ func linkChecks() []*Check {
 			}
 		}),
 	}}
+}
+
+func (u *subject) referrersOfAnyKind() *referrers {
+	return u.usedAs(asLink, asAsset, asCanonical, asListed)
+}
+
+func reportFetchFailure(u *subject) {
+	reason := u.tried.Reason
+	if u.is(ownURL) && (u.is(failedNow) && reason != storage.ReasonServerError && reason != storage.ReasonThrottled || reason == storage.ReasonBadRedirect) {
+		u.reportFor(u.referrersOfAnyKind(), "%s", u.tried.Cause())
+	}
+}
+
+func reportRefusal(u *subject) {
+	switch {
+	case !u.is(ownURL):
+	case u.isRefused():
+		u.reportFor(u.referrersOfAnyKind(), "answers %d", u.Status)
+	case u.tried.Reason == storage.ReasonThrottled:
+		u.reportFor(u.referrersOfAnyKind(), "answers %d", u.tried.Status)
+	}
 }
 
 func (u *subject) absence() string {

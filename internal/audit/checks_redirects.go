@@ -47,7 +47,7 @@ func redirectChecks() []*Check {
 		}),
 	}, {
 		ID: "meta-refresh", Severity: Notice, Title: "Redirects by refresh",
-		Rule: "A page that sends visitors to another URL with a refresh tag or header. Silences the page's content checks.",
+		Rule: "A page that sends visitors to another URL within ten seconds, with a refresh tag or header. Silences the page's content checks.",
 		Why:  "It is slower than an HTTP redirect, and can break the back button.",
 		Fix:  "Answer 301 instead.",
 		url: func(u *subject) {
@@ -88,8 +88,10 @@ func reportLoop(u *subject) {
 		}
 		var from *referrers
 		for _, hop := range r.hops {
-			if entered := u.references[reference{target: hop, use: asLink}]; entered != nil && (from == nil || entered.count > from.count) {
-				from = entered
+			for _, use := range []use{asLink, asAsset} {
+				if entered := u.references[reference{target: hop, use: use}]; entered != nil && (from == nil || entered.count > from.count) {
+					from = entered
+				}
 			}
 		}
 		u.reportFor(from, "redirects back to itself: %s", u.describe(r.hops))

@@ -90,6 +90,9 @@ func reportBlocked(when use) func(*subject) {
 }
 
 func reportLint(s *siteSubject, file *storage.RobotsFile, url string) {
+	if file.Redirects > robots.GoogleRedirectLimit && robots.AccessFor(file.Status) == robots.Ruled {
+		s.emit(url+" redirects", Finding{URL: url, Detail: "it lies behind more redirects than Google follows, so Google sees no rules; serve it at /robots.txt itself"})
+	}
 	repeats := map[string]int{}
 	for _, problem := range robots.Parse(file.Text).Lint() {
 		if problem.Code == "assets-blocked" || problem.Code == "site-blocked" && s.closingLine(file.Origin) != 0 {

@@ -43,12 +43,16 @@ func sitemapChecks() []*Check {
 		},
 	}, {
 		ID: "orphan-page", Severity: Warning, Title: "Orphan pages",
-		Rule: "An indexable page in a sitemap that no path of links leads to. Silent on a partial crawl, or one of a folder.",
+		Rule: "An indexable page in a sitemap that no path of links leads to. Silent on a partial crawl or one of a folder, below a page that could not be read, and if the start page is built by script.",
 		Why:  "Visitors cannot find it, and search engines take it to be unimportant.",
 		Fix:  "Link to it or, if it is out of date, remove it.",
 		url: content(func(u *subject, _ *storage.HTML) {
-			if u.InSitemap && u.Survey.Depth(u.ID) == storage.NoDepth && u.site.whole && u.site.fromRoot {
-				u.report("is in a sitemap, but no path of links leads to it")
+			if u.InSitemap && u.Survey.Depth(u.ID) == storage.NoDepth && u.site.whole && u.site.fromRoot && !u.site.mayBeLinked(u.URL) {
+				if len(u.site.unread) == 0 {
+					u.report("is in a sitemap, but no path of links leads to it")
+				} else {
+					u.report("is in a sitemap, but no path of links leads to it, unless through %s that could not be read", count(len(u.site.unread), "page"))
+				}
 			}
 		}),
 	}, {
@@ -125,7 +129,7 @@ func (a *Audit) sortOutSitemaps(ctx context.Context) error {
 		for next := byID[file.next]; next != nil && !slices.Contains(chain, next); next = byID[next.next] {
 			chain = append(chain, next)
 		}
-		if end := chain[len(chain)-1]; a.site.origins[weburl.Origin(file.URL)] && len(robots.Parse(rules.Text).Sitemaps()) == 0 && !end.exists() {
+		if end := chain[len(chain)-1]; a.site.origins[weburl.Origin(file.URL)] && len(robots.Parse(rules.Text).Sitemaps()) == 0 && !end.exists() && end.failure == "" {
 			for _, step := range chain {
 				delete(byID, step.ID)
 			}

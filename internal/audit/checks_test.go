@@ -70,7 +70,9 @@ var linkPlots = []plot{
 		g.page("/a", `<p id="é x"><a name="old"></a>`)
 		g.Handle("/doc.pdf", testsite.Body("application/pdf", ""))
 		g.listed = append(g.listed, "/doc.pdf")
-		g.link("/a#nope", "#here", "/a#é x", "/a#%C3%A9%20x", "/a#old", "/a#", "/a#TOP", "/a#:~:text=x", "/a#/route", "/a#!x", "/a#q=1", "/doc.pdf#page")
+		g.Handle("/moved", testsite.Redirect("/a#old"))
+		g.settings.Skip = []string{"link-to-redirect"}
+		g.link("/moved#overridden", "/a#nope", "#here", "/a#é x", "/a#%C3%A9%20x", "/a#old", "/a#", "/a#TOP", "/a#:~:text=x", "/a#/route", "/a#!x", "/a#q=1", "/doc.pdf#page")
 	}, want: []string{"broken-fragment /#here", "broken-fragment /a#nope"}},
 	{name: "link text", plant: func(g *garden) {
 		g.page("/b", `<a href="/"><img alt="Home"></a>`)
@@ -162,6 +164,11 @@ var robotsPlots = []plot{
 	}, want: []string{
 		"not-in-sitemap /unlisted", "orphan-page /orphan", "sitemap-url-not-indexable /copy", "sitemap-url-not-indexable /gone", "sitemap-url-not-indexable /moved",
 	}},
+	{name: "pages below one that refused us are no orphans", plant: func(g *garden) {
+		g.serve("/members/", testsite.Status(403))
+		g.Handle("/members/a", testsite.HTML(sound("/members/a")))
+		g.listed = append(g.listed, "/members/a")
+	}, want: []string{"access-refused /members/"}},
 	{name: "a partial crawl says nothing of coverage", plant: func(g *garden) {
 		g.config.MaxPages = 3
 		g.unlisted("/unlisted")
@@ -218,6 +225,8 @@ var contentPlots = []plot{
 		g.serve("/soft", testsite.HTML("<title>Shop</title><h1>Oops! That page can’t be found.</h1>"))
 		g.serve("/soft-title", testsite.HTML("<title>404 Not Found | Shop</title>"))
 		g.page("/article", "Page /article", "How to fix 404 Not Found errors", "The sound page that lies at /article in full", "404 Not Found - what it means for you")
+		g.page("/product", "Page /product", "Product 404")
+		g.page("/session", `<meta http-equiv="refresh" content="1800; url=/">`)
 		g.page("/reference", "Page /reference", "404 Not Found", filler, filler+filler+filler)
 		g.serve("/app", testsite.HTML(`<div id="root"></div><noscript>You need to enable JavaScript.</noscript><script>start()</script>`))
 		g.page("/scripted", "<script>track()</script>")

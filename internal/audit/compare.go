@@ -11,13 +11,13 @@ import (
 
 // earlierFindings are the IDs that another audit found, and which of them this one has met.
 type earlierFindings struct {
-	audit *Audit
-	ids   []FindingID // sorted
-	met   []bool
+	run storage.Reader
+	ids []uint64 // sorted
+	met []bool
 }
 
 func (e *earlierFindings) meet(id FindingID) (known bool) {
-	at, known := slices.BinarySearch(e.ids, id)
+	at, known := slices.BinarySearch(e.ids, uint64(id))
 	if known {
 		e.met[at] = true
 	}
@@ -25,23 +25,31 @@ func (e *earlierFindings) meet(id FindingID) (known bool) {
 }
 
 // CompareWith audits an earlier run under the same settings, so that neither a
-// new threshold nor a new check makes old faults new. The run must stay open.
-func (a *Audit) CompareWith(ctx context.Context, earlier storage.Reader) error {
+// new threshold nor a new check makes old faults new. It uses the note of that
+// run's own audit if that was the same. The run must stay open.
+func (a *Audit) CompareWith(ctx context.Context, earlier storage.Reader, note storage.AuditNote) error {
+	ids := note.Findings
+	if note.Key == "" || note.Key != a.Settings.Key() {
+		ids = nil
+		if err := a.walkEarlier(ctx, earlier, func(f *Finding) error {
+			ids = append(ids, uint64(f.ID))
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	a.earlier = earlierFindings{run: earlier, ids: ids, met: make([]bool, len(ids))}
+	return nil
+}
+
+func (a *Audit) walkEarlier(ctx context.Context, earlier storage.Reader, visit func(*Finding) error) error {
 	other, err := New(ctx, earlier, a.Settings)
 	if err != nil {
 		return err
 	}
-	var ids []FindingID
-	if err := other.Walk(ctx, Visitor{Finding: func(f *Finding) error {
-		ids = append(ids, f.ID)
-		return nil
-	}}); err != nil {
-		return err
-	}
-	slices.Sort(ids)
-	ids = slices.Compact(ids)
-	a.earlier = earlierFindings{audit: other, ids: ids, met: make([]bool, len(ids))}
-	return nil
+	return other.Walk(ctx, Visitor{Finding: visit})
 }
 
 // Fixed calls visit, after a Walk, for each finding of the earlier run that has
@@ -51,15 +59,15 @@ func (a *Audit) Fixed(ctx context.Context, visit func(*Finding) error) error {
 	if a.Run.Run().State != storage.StateComplete || !slices.Contains(a.earlier.met, false) {
 		return nil
 	}
-	return a.earlier.audit.Walk(ctx, Visitor{Finding: func(f *Finding) error {
-		if at, _ := slices.BinarySearch(a.earlier.ids, f.ID); a.earlier.met[at] {
+	return a.walkEarlier(ctx, a.earlier.run, func(f *Finding) error {
+		if at, known := slices.BinarySearch(a.earlier.ids, uint64(f.ID)); !known || a.earlier.met[at] {
 			return nil
 		}
 		if unknown, err := a.isNowUnknown(ctx, f); err != nil || unknown {
 			return err
 		}
 		return visit(f)
-	}})
+	})
 }
 
 func (a *Audit) isNowUnknown(ctx context.Context, f *Finding) (bool, error) {
@@ -69,9 +77,9 @@ func (a *Audit) isNowUnknown(ctx context.Context, f *Finding) (bool, error) {
 		}
 	}
 	url, _, _ := strings.Cut(f.URL, "#")
-	find, findEarlier := a.Run.Find, a.earlier.audit.Run.Find
+	find, findEarlier := a.Run.Find, a.earlier.run.Find
 	if f.Check.ID == "sitemap-invalid" || f.Check.ID == "sitemap-missing" {
-		find, findEarlier = a.Run.FindSitemap, a.earlier.audit.Run.FindSitemap
+		find, findEarlier = a.Run.FindSitemap, a.earlier.run.FindSitemap
 	}
 	before, errBefore := findEarlier(ctx, url)
 	now, err := find(ctx, url)

@@ -33,7 +33,12 @@ func (a *Audit) noteDuplicates(r *storage.Record) {
 	note := func(kind duplicateKind, hash uint64) {
 		a.duplicates[kind] = append(a.duplicates[kind], fingerprint{hash ^ site, r.ID, uint32(r.HTML.TextHash)})
 	}
-	if r.HTML.Words > 0 && !r.Truncated {
+	const fewWords = 20 // so little text may be only a frame around a picture, which the title tells apart
+	switch {
+	case r.HTML.Words == 0 || r.Truncated:
+	case r.HTML.Words < fewWords:
+		note(sameText, r.HTML.TextAndTitleHash())
+	default:
 		note(sameText, r.HTML.TextHash)
 	}
 	if r.HTML.Title != "" {
@@ -64,7 +69,7 @@ func reportDuplicates(kind duplicateKind) func(*siteSubject) {
 
 func (s *siteSubject) reportGroup(kind duplicateKind, group []fingerprint) {
 	allCopies := !slices.ContainsFunc(group, func(f fingerprint) bool { return f.text != group[0].text })
-	allTranslations := !slices.ContainsFunc(group, func(f fingerprint) bool { return !s.nodes[f.page].is(hasAlternates) })
+	allTranslations := !slices.ContainsFunc(group[1:], func(f fingerprint) bool { return !s.namesAsAlternate(group[0].page, f.page) })
 	first := s.recordOf(group[0].page)
 	if s.err != nil || allTranslations || kind != sameText && allCopies && first.HTML.Words > 0 { // content-duplicate has those
 		return

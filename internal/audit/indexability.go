@@ -34,6 +34,9 @@ func (e *SearchEngine) Verdict(ctx context.Context, url string) (robots.Verdict,
 		if len(e.rules) >= maxCachedOrigins {
 			clear(e.rules)
 		}
+		if file.Redirects > robots.GoogleRedirectLimit {
+			file.Text = nil
+		}
 		e.rules[origin] = robots.Parse(file.Text).RulesAs(e.agent, robots.Google)
 	}
 	return e.rules[origin].Check(url), nil

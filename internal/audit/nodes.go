@@ -37,6 +37,7 @@ const (
 	local
 	startPage
 	redirectedTo
+	redirectsToFragment
 	referenced // references has an entry for it
 	deadHost
 
@@ -47,7 +48,6 @@ const (
 	refreshes
 	trapped
 
-	hasAlternates
 	hasCanonicals // more than one
 )
 
@@ -99,7 +99,13 @@ func (a *Audit) indexRecord(ctx context.Context, r *storage.Record) (err error) 
 	if n.next, err = a.idOf(ctx, r.RedirectTo); err != nil {
 		return err
 	}
-	a.nodes[n.next].set(redirectedTo, n.next != r.ID)
+	if a.nodes[n.next].set(redirectedTo, n.next != r.ID); n.next != 0 {
+		links, err := a.Run.AppendLinks(ctx, nil, r.ID)
+		if err != nil {
+			return err
+		}
+		n.set(redirectsToFragment, len(links) > 0 && links[0].Fragment != "")
+	}
 	if !r.InScope() {
 		return nil
 	}
@@ -118,6 +124,9 @@ func (a *Audit) indexRecord(ctx context.Context, r *storage.Record) (err error) 
 	n.set(indexable, verdict.Allowed && WantsIndexing(r, a.Settings.Agent))
 	n.set(startPage, a.Survey.Depth(r.ID) == 0)
 	n.set(truncated, r.Truncated)
+	if !r.IsAsset() && !n.is(blocked) && a.Survey.Depth(r.ID) != storage.NoDepth && (!n.is(answered) || n.isRefused()) {
+		a.site.noteUnread(r.URL)
+	}
 	if r.InSitemap {
 		a.site.listed[weburl.Origin(r.URL)] = true
 	}

@@ -48,6 +48,7 @@ type referrers struct {
 	first []Source
 	count int
 	last  storage.ID
+	all   []storage.ID // only for the uses whose fault lies in the referring pages
 }
 
 func (a *Audit) refer(ref reference, from storage.ID, text string) {
@@ -63,7 +64,9 @@ func (a *Audit) refer(ref reference, from storage.ID, text string) {
 		}
 		return
 	}
-	r.last = from
+	if r.last = from; asCanonical <= ref.use && ref.use <= withoutReturn {
+		r.all = append(r.all, from)
+	}
 	if r.count++; r.count <= maxSources {
 		r.first = append(r.first, Source{from, strings.Clone(text)})
 	}
@@ -116,6 +119,7 @@ func (a *Audit) indexPage(id storage.ID, links []storage.Link) {
 	if anchors > maxShellLinks || n.is(refreshes) {
 		n.traits &^= shell
 	}
+	a.site.shellStart = a.site.shellStart || n.is(shell) && n.is(startPage)
 }
 
 // indexEmptyLinks passes over a link that has a neighbour with text and the
@@ -181,15 +185,16 @@ func (a *Audit) indexFragment(ctx context.Context, from storage.ID, link *storag
 	if fragment == "" || fragment[0] == '/' || fragment[0] == '!' || strings.EqualFold(fragment, "top") || strings.Contains(fragment, "=") {
 		return nil
 	}
-	end := a.follow(link.To).end
+	route := a.follow(link.To)
+	end := route.end
+	if a.nodes[link.To].is(redirectsToFragment) || slices.ContainsFunc(route.hops, func(hop storage.ID) bool { return a.nodes[hop].is(redirectsToFragment) }) {
+		return nil
+	}
 	if target := a.nodes[end]; !target.is(isHTML) || target.is(truncated|shell|softNotFound|refreshes) {
 		return nil
 	}
 	anchors, err := a.anchorCache.get(ctx, a.Run, end)
-	has := func(name string) bool {
-		_, found := slices.BinarySearch(anchors, storage.AnchorHash(name))
-		return found
-	}
+	has := anchors.Has
 	if err != nil || has(fragment) {
 		return err
 	}
@@ -202,23 +207,23 @@ func (a *Audit) indexFragment(ctx context.Context, from storage.ID, link *storag
 
 // An anchorCache holds the anchors of the pages that fragments have lately pointed into.
 type anchorCache struct {
-	pages map[storage.ID][]uint32
+	pages map[storage.ID]storage.Anchors
 	size  int
 }
 
-func (c *anchorCache) get(ctx context.Context, run storage.Reader, id storage.ID) ([]uint32, error) {
-	const maxSize, perPage = 4 << 20, 16
+func (c *anchorCache) get(ctx context.Context, run storage.Reader, id storage.ID) (storage.Anchors, error) {
+	const maxSize, perPage = 16 << 20, 64
 	if anchors, ok := c.pages[id]; ok {
 		return anchors, nil
 	}
 	record, err := run.Record(ctx, id)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	if c.pages == nil || c.size > maxSize {
-		*c = anchorCache{pages: map[storage.ID][]uint32{}}
+		*c = anchorCache{pages: map[storage.ID]storage.Anchors{}}
 	}
-	anchors := judged(record).HTML.Anchors
+	anchors := storage.Anchors(strings.Clone(string(judged(record).HTML.Anchors))) // without the rest of the record
 	c.pages[id] = anchors
 	c.size += perPage + len(anchors)
 	return anchors, nil

@@ -1,10 +1,7 @@
 package audit
 
 import (
-	"slices"
 	"time"
-
-	"github.com/politely/politely/robots"
 )
 
 // DefaultAgent is the search engine whose view is taken.
@@ -26,17 +23,20 @@ type Settings struct {
 
 // An Ignore passes over known findings.
 type Ignore struct {
-	Check string           // "*" for any
-	URLs  *robots.Patterns // nil for any
+	Check string // "*" for any
+	URL   string // a pattern in robots.txt syntax; "" for any
 	// Expires, unless zero, is when it stops applying to runs that start. The findings are then new again.
 	Expires time.Time
 }
 
 func (a *Audit) ignores(f *Finding) bool {
-	return slices.ContainsFunc(a.Settings.Ignore, func(rule Ignore) bool {
-		return (rule.Check == f.Check.ID || rule.Check == "*") && (rule.URLs == nil || rule.URLs.Match(f.URL)) &&
-			(rule.Expires.IsZero() || a.Run.Run().Started.Before(rule.Expires))
-	})
+	for i, rule := range a.Settings.Ignore {
+		if (rule.Check == f.Check.ID || rule.Check == "*") && (rule.URL == "" || a.ignoredURLs[i].Match(f.URL)) &&
+			(rule.Expires.IsZero() || a.Run.Run().Started.Before(rule.Expires)) {
+			return true
+		}
+	}
+	return false
 }
 
 // A Range includes both its ends.

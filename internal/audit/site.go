@@ -2,7 +2,9 @@ package audit
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
@@ -17,6 +19,10 @@ type site struct {
 	whole    bool
 	fromRoot bool // no start URL limits the crawl to a folder
 
+	// unread holds the linked pages whose own links are unknown, without any final slash or extension.
+	unread     map[string]bool
+	shellStart bool // a start page gets its links from a script
+
 	listed        map[string]bool // the origins with a page in a sitemap
 	sitemapUnread bool
 	wrongGuesses  []string // each /sitemap.xml that was not there
@@ -25,7 +31,7 @@ type site struct {
 func (a *Audit) indexSite(ctx context.Context) error {
 	run := a.Run.Run()
 	skipped := run.Counts.SkippedFor
-	a.site = site{origins: map[string]bool{}, serving: map[string]bool{}, listed: map[string]bool{}, fromRoot: true, whole: run.State == storage.StateComplete &&
+	a.site = site{origins: map[string]bool{}, serving: map[string]bool{}, listed: map[string]bool{}, unread: map[string]bool{}, fromRoot: true, whole: run.State == storage.StateComplete &&
 		len(run.Site.Include) == 0 && skipped[storage.ReasonMaxDepth]+skipped[storage.ReasonHostSetAside] == 0}
 	for _, url := range run.Site.URLs {
 		a.site.fromRoot = a.site.fromRoot && weburl.Target(weburl.Folder(url)) == "/"
@@ -48,6 +54,23 @@ func (a *Audit) indexSite(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (s *site) noteUnread(url string) {
+	const maxRemembered = 100_000
+	if !strings.Contains(url, "?") && len(s.unread) < maxRemembered {
+		s.unread[strings.TrimSuffix(strings.TrimSuffix(url, "/"), path.Ext(weburl.Target(url)))] = true
+	}
+}
+
+// mayBeLinked reports that a page which could not be read is likely to link to the URL, being above it.
+func (s *site) mayBeLinked(url string) bool {
+	for end := len(weburl.Origin(url)); end < len(url) && len(s.unread) > 0; end++ {
+		if url[end] == '/' && s.unread[url[:end]] {
+			return true
+		}
+	}
+	return s.shellStart
 }
 
 // OwnRobotsFiles calls visit for the robots.txt of each origin that is the

@@ -12,7 +12,7 @@ type subject struct {
 	*walk
 	storage.Record
 	node
-	tried *storage.Page // this run's own result, where Record holds the last good one
+	tried storage.Record // this run's own result, where Record holds the last good one
 }
 
 // A siteSubject is the whole run before a check.
@@ -51,8 +51,8 @@ func (w *walk) blame(from *referrers, identity, format string, args ...any) {
 		if url := w.urlOf(source.Page); finding.URL == "" || url < finding.URL {
 			finding.URL = url
 		}
-		finding.Subjects = append(finding.Subjects, source.Page)
 	}
+	finding.Subjects = from.all
 	w.emit(identity, finding)
 }
 
@@ -133,7 +133,7 @@ func (w *walk) fault(id storage.ID) string {
 		return "redirects to " + w.urlOf(n.next)
 	case ExcludedError:
 		if n.is(failed) {
-			return "" // it is reported as a failure, and may be sound
+			return "" // it is reported as a failure, with its referrers, and may be sound
 		}
 		return fmt.Sprintf("answers %d", n.status)
 	case ExcludedNoindex:

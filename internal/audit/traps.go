@@ -48,7 +48,7 @@ func (a *Audit) indexTraps(ctx context.Context) error {
 		}
 		if origin := weburl.Origin(record.URL); record.HTML != nil && trappedOrigins[origin] {
 			inPattern := patterns[origin+weburl.Pattern(record.URL)]
-			a.nodes[record.ID].set(trapped, record.Echoes > 0 || inPattern && (seen[record.HTML.TextHash] || record.HTML.Gist != 0))
+			a.nodes[record.ID].set(trapped, inPattern && record.Echoes > 0 || seen[record.HTML.TextHash] && (inPattern || record.Echoes > 0))
 			seen[record.HTML.TextHash] = true
 		}
 	}

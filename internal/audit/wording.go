@@ -45,12 +45,14 @@ func isNotFound(text string) bool {
 		return false
 	}
 	var words []string
-	has404 := false
+	has404, isThing := false, false
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		switch word {
 		case "404":
 			has404 = true
-		case "error", "fehler", "erreur", "http", "oops", "whoops", "sorry", "the", "this", "that", "page", "file", "product", "article", "post",
+		case "product", "article", "post":
+			isThing = true
+		case "error", "fehler", "erreur", "http", "oops", "whoops", "sorry", "the", "this", "that", "page", "file",
 			"requested", "you", "re", "are", "were", "looking", "for", "was", "we":
 		default:
 			words = append(words, word)
@@ -58,7 +60,7 @@ func isNotFound(text string) bool {
 	}
 	switch strings.Join(words, " ") {
 	case "":
-		return has404
+		return has404 && !isThing && !strings.EqualFold(strings.TrimSpace(text), "page 404") // one of a series
 	case "not found", "nothing found", "can t be found", "cannot be found", "could not be found", "couldn t be found", "can t find", "couldn t find",
 		"doesn t exist", "does not exist", "no longer exists", "seite nicht gefunden", "nicht gefunden", "introuvable", "non trouvée",
 		"página no encontrada", "página não encontrada", "pagina non trovata", "pagina niet gevonden", "страница не найдена",

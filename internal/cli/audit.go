@@ -123,7 +123,8 @@ func (c comparer) addEarlier(ctx context.Context, comparison *report.Comparison,
 			comparison.Between = append(comparison.Between, between)
 		}
 	}
-	return comparison.CompareWith(ctx, comparison.From)
+	note, _ := c.store().AuditNote(ctx, from) // only saves time
+	return comparison.CompareWith(ctx, comparison.From, note)
 }
 
 // withComparison audits the chosen run beside its baseline, for the duration of use.

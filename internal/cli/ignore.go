@@ -9,7 +9,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/politely/politely/internal/audit"
-	"github.com/politely/politely/robots"
 )
 
 // ignoreKey is the one setting that is no flag: a reason belongs in a file, where others can read it.
@@ -42,7 +41,7 @@ func readIgnore(item *yaml.Node) (rule audit.Ignore, line int, err error) {
 				err = checkExists(value)
 			}
 		case key.Value == "url":
-			rule.URLs = new(robots.NewPatterns([]string{value}))
+			rule.URL = value
 		case key.Value == "reason":
 			reason = value
 		case key.Value == "expires":

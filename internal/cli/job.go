@@ -139,7 +139,7 @@ func (j *job) auditRun(ctx context.Context) (err error) {
 		}
 		j.summary.line(uncoloured, "")
 		j.summary.line(uncoloured, "Report: %s", path)
-		return j.store().SetTally(ctx, o.Run.ID, digest.Totals.Tally())
+		return j.store().SetAuditNote(ctx, o.Run.ID, digest.Note())
 	})
 }
 

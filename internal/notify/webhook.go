@@ -27,7 +27,7 @@ const (
 	maxListed      = 10
 )
 
-// A Webhook's URL is often its own password, so no error here ever holds it.
+// A Webhook is where news is posted. Its URL is often its own password, so no error here ever holds it.
 type Webhook struct {
 	URL, Secret, UserAgent string
 }

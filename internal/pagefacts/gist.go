@@ -6,19 +6,25 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// A Gist hashes text without the numbers that merely repeat its URL's, or are
-// next to them. The empty calendars of two years then have the same gist, while
+// A Gist hashes text without the numbers that merely repeat those in the URLs
+// of its series, or are next to them. The empty calendars of two years then have the same gist, while
 // two pages of a list of numbered items do not.
 type Gist struct {
 	own    []int
 	digest *xxhash.Digest
 }
 
-// NewGist starts a gist for the page with the given path and query.
-func NewGist(target string) *Gist {
+// NewGist starts a gist, given the path and query of the page and of the others in its series that it links to.
+func NewGist(targets []string) *Gist {
+	const maxNumbers = 64
 	g := &Gist{digest: xxhash.New()}
-	eachNumber([]byte(target), func([]byte) {}, func(n int, _ []byte) { g.own = append(g.own, n) })
-	g.own = g.own[:min(len(g.own), 8)]
+	for i := 0; i < len(targets) && len(g.own) < maxNumbers; i++ {
+		eachNumber([]byte(targets[i]), func([]byte) {}, func(n int, _ []byte) {
+			if len(g.own) < maxNumbers && !slices.Contains(g.own, n) {
+				g.own = append(g.own, n)
+			}
+		})
+	}
 	return g
 }
 

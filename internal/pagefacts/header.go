@@ -16,8 +16,8 @@ func FromHeader(header http.Header) (directives []storage.Directive, refs []Ref)
 	for _, value := range header["Link"] {
 		refs = appendLinkHeader(refs, value)
 	}
-	if target := refreshTarget([]byte(header.Get("Refresh"))); len(target) > 0 {
-		refs = append(refs, Ref{Href: target, Kind: storage.LinkRefresh})
+	if ref := refresh([]byte(header.Get("Refresh"))); len(ref.Href) > 0 {
+		refs = append(refs, ref)
 	}
 	return directives, refs
 }

@@ -47,12 +47,29 @@ func (s *Scanner) meta() {
 	case "":
 		// Within noscript, a refresh is a fallback that visitors never meet.
 		if s.noscript == 0 && hasWord(s.attribute("http-equiv"), "refresh") {
-			s.addAsset(refreshTarget(content), storage.LinkRefresh)
+			if ref := refresh(content); len(ref.Href) > 0 {
+				s.addRef(ref)
+			}
 		}
 	case "keywords":
 	default: // any name may be a crawler's
 		s.Directives = appendDirectives(s.Directives, storage.Directive{Agent: name}, string(content))
 	}
+}
+
+// refresh takes one that waits long, as at the end of a session, for a mere relation.
+func refresh(content []byte) Ref {
+	const longestRedirect = 10 // seconds
+	seconds := 0
+	for _, c := range bytes.TrimLeft(content, spaces) {
+		if c < '0' || c > '9' {
+			break
+		}
+		if seconds = seconds*10 + int(c-'0'); seconds > longestRedirect {
+			return Ref{Href: refreshTarget(content), Kind: storage.LinkRelated}
+		}
+	}
+	return Ref{Href: refreshTarget(content), Kind: storage.LinkRefresh}
 }
 
 // refreshTarget returns the URL in a value such as "5; url='/next'".

@@ -87,9 +87,9 @@ func TestFacts(t *testing.T) {
 		<h1></h1><h1 id=top><img alt="The tea shop"></h1><h1>Second</h1><svg><title>Icon</title></svg><title>Again</title>
 		<p>One t<b>w</b>o</p><p>three<a name=end></a></p>`)
 	assert.Equal(t, "/f/", string(doc.Base))
-	assert.ElementsMatch(t, []uint32{storage.AnchorHash("top"), storage.AnchorHash("end")}, doc.Facts.Anchors)
+	assert.Equal(t, []bool{true, true, false}, []bool{doc.Facts.Anchors.Has("top"), doc.Facts.Anchors.Has("end"), doc.Facts.Anchors.Has("Top")})
 	assert.Contains(t, doc.Facts.JSONLDError, "invalid character")
-	doc.Facts.Anchors, doc.Facts.JSONLDError = nil, ""
+	doc.Facts.Anchors, doc.Facts.JSONLDError = "", ""
 	assert.Equal(t, storage.HTML{
 		Title: "Tea & cake", Titles: 2, Description: "All about it", Heading: "The tea shop", Lang: "en",
 		HasViewport: true, Words: 4, Scripts: 1, TextHash: scan("Second One two three").Facts.TextHash,

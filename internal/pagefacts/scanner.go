@@ -4,7 +4,6 @@ package pagefacts
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/tdewolff/parse/v2"
@@ -92,8 +91,7 @@ func (s *Scanner) Scan(body []byte, xhtml bool) Document {
 
 	text := bytes.TrimSuffix(s.text, []byte(" "))
 	s.Text = text
-	slices.Sort(s.anchors)
-	s.Facts.Anchors = append([]uint32(nil), slices.Compact(s.anchors)...)
+	s.Facts.Anchors = storage.NewAnchors(s.anchors)
 	s.Facts.Words, s.Facts.TextHash = countWords(text), xxhash.Sum64(text)
 	return s.Document
 }

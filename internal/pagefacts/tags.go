@@ -162,7 +162,8 @@ func (s *Scanner) addCandidates(srcset []byte) {
 }
 
 func (s *Scanner) script() {
-	switch kind := bytes.TrimSpace(s.attribute("type")); {
+	kind, _, _ := bytes.Cut(s.attribute("type"), []byte(";"))
+	switch kind = bytes.TrimSpace(kind); {
 	case bytes.EqualFold(kind, []byte("application/ld+json")):
 		s.raw = jsonLDText
 	case len(kind) == 0 || hasWord(kind, "module") || bytes.Contains(bytes.ToLower(kind), []byte("script")):

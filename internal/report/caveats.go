@@ -31,6 +31,9 @@ func (d *Digest) Partial() string {
 
 // Unchecked lists what was left out by choice.
 func (d *Digest) Unchecked() (notes []string) {
+	if len(d.Run.Site.Include) > 0 {
+		notes = append(notes, "Only the paths given with --include were crawled, so checks that need the whole site are silent.")
+	}
 	if n := d.Run.Counts.Unchecked; n > 0 {
 		notes = append(notes, Count(n, "external URL")+" left unchecked; --check-external checks such links.")
 	}

@@ -27,6 +27,7 @@ type Digest struct {
 	// Changes is nil if there is no earlier run to compare with.
 	Changes *Changes
 
+	ids     []uint64
 	history []storage.Run
 	audit   *audit.Audit
 	pages   *pageStats
@@ -76,6 +77,7 @@ func NewDigest(ctx context.Context, c *Comparison) (*Digest, error) {
 			groups[key{f.Check, f.Severity}], d.Groups = g, append(d.Groups, g)
 		}
 		d.Totals[f.Severity]++
+		d.ids = append(d.ids, uint64(f.ID))
 		if g.add(f); !f.New {
 			return nil
 		}
@@ -96,6 +98,11 @@ func NewDigest(ctx context.Context, c *Comparison) (*Digest, error) {
 		return slices.ContainsFunc(d.Groups, func(g *Group) bool { return g.Check == check })
 	})
 	return d, err
+}
+
+// Note returns what a store should remember of the audit.
+func (d *Digest) Note() storage.AuditNote {
+	return storage.AuditNote{Tally: d.Totals.Tally(), Key: d.audit.Settings.Key(), Findings: d.ids}
 }
 
 // byUrgency ranks errors and warnings by the harm that they do, and notices by how far they reach.

@@ -36,7 +36,12 @@ type WrittenSitemap struct {
 // WriteSitemaps lists a run's indexable pages. A sitemap may list only its own
 // origin, so with several, each gets a subfolder. servedAt is the path, ending
 // in "/", under which the files will be served.
-func WriteSitemaps(ctx context.Context, run storage.Reader, folder, servedAt string) (written []WrittenSitemap, err error) {
+func WriteSitemaps(ctx context.Context, stored storage.Reader, folder, servedAt string) (written []WrittenSitemap, err error) {
+	run, err := audit.New(ctx, stored, audit.DefaultSettings())
+	if err != nil {
+		return nil, err
+	}
+	run.Checks = nil
 	origins := map[string]bool{}
 	if err := eachIndexable(ctx, run, func(r *storage.Record) error {
 		origins[weburl.Origin(r.URL)] = true
@@ -64,24 +69,16 @@ func WriteSitemaps(ctx context.Context, run storage.Reader, folder, servedAt str
 	return written, nil
 }
 
-func eachIndexable(ctx context.Context, run storage.Reader, use func(*storage.Record) error) error {
-	engine := audit.NewSearchEngine(run, audit.DefaultAgent)
-	for record, err := range run.Records(ctx) {
-		var indexable bool
-		if err == nil {
-			indexable, err = engine.Indexable(ctx, &record)
+func eachIndexable(ctx context.Context, a *audit.Audit, use func(*storage.Record) error) error {
+	return a.Walk(ctx, audit.Visitor{Page: func(page *audit.Page) error {
+		if page.Exclusion != audit.Indexable || page.Hollow {
+			return nil
 		}
-		if err == nil && indexable {
-			err = use(&record)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		return use(page.Record)
+	}})
 }
 
-func writeSitemapsOf(ctx context.Context, run storage.Reader, writers []*sitemapWriter) error {
+func writeSitemapsOf(ctx context.Context, run *audit.Audit, writers []*sitemapWriter) error {
 	byOrigin := map[string]*sitemapWriter{}
 	for _, w := range writers {
 		byOrigin[w.origin] = w

@@ -1,6 +1,7 @@
 package weburl
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -75,5 +76,10 @@ func RepeatsItself(url string) bool {
 	}
 	return times >= 3 && (last == "" || !isDigit(last[0]) || times >= 10) // "/1/1/1/" may be a date or a tile
 }
+
+var dateLike = regexp.MustCompile(`(?i)(^|[^a-z])(year|yr|month|week|day|date|cal|calendar)([^a-z]|$)|\d{4}[-/]\d\d?\b`)
+
+// LooksDated reports whether a URL's numbers seem to be dates.
+func LooksDated(url string) bool { return dateLike.MatchString(Target(url)) }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -7,8 +7,6 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-const maxGoogleRedirects = 5
-
 // Meaning says what a site's answer to a request for robots.txt means to crawlers.
 func Meaning(file *storage.RobotsFile) string {
 	subject := file.Origin + "/robots.txt"
@@ -25,11 +23,11 @@ func Meaning(file *storage.RobotsFile) string {
 		return fmt.Sprintf("%s answers %d: there are no rules, so crawlers may fetch everything", subject, file.Status)
 	case GoogleGivesUp(file):
 		return fmt.Sprintf("%s answers %d after %d redirects: Google gives up after %d, and takes the site as having no rules",
-			subject, file.Status, file.Redirects, maxGoogleRedirects)
+			subject, file.Status, file.Redirects, robots.GoogleRedirectLimit)
 	default:
 		return fmt.Sprintf("%s answers %d: its rules apply", subject, file.Status)
 	}
 }
 
 // GoogleGivesUp reports that the file lies behind more redirects than Google follows.
-func GoogleGivesUp(file *storage.RobotsFile) bool { return file.Redirects > maxGoogleRedirects }
+func GoogleGivesUp(file *storage.RobotsFile) bool { return file.Redirects > robots.GoogleRedirectLimit }

@@ -85,6 +85,8 @@ func (r *Recipe) shutOut() (names []string, err error) {
 	for _, name := range r.Agents {
 		if crawler, known := robots.FindCrawler(name); known {
 			name = crawler.Name
+		} else if cut := strings.TrimRight(name, "0123456789"); strings.EqualFold(cut, "Googlebot") {
+			return nil, fmt.Errorf("a digit ends a name for Google, so %q would shut out Googlebot itself", name)
 		} else if name == "" || robots.AgentName(name) != name {
 			return nil, fmt.Errorf("%q is no crawler's name: a name has only letters, digits, - and _", name)
 		}
