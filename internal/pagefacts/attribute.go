@@ -14,19 +14,22 @@ type attribute struct{ name, value []byte }
 // attribute returns the decoded value of the current tag's attribute, and nil only if it is absent.
 func (s *Scanner) attribute(name string) []byte {
 	for i := range s.attributes {
-		if string(s.attributes[i].name) != name {
-			continue
+		if string(s.attributes[i].name) == name {
+			return s.value(s.attributes[i])
 		}
-		value := s.attributes[i].value
-		if len(value) == 0 {
-			return []byte{}
-		}
-		if value[0] == '"' || value[0] == '\'' {
-			value = bytes.TrimSuffix(value[1:], value[:1])
-		}
-		return s.decode(value, true)
 	}
 	return nil
+}
+
+func (s *Scanner) value(a attribute) []byte {
+	switch n := len(a.value); {
+	case n == 0:
+		return []byte{}
+	case n > 1 && (a.value[0] == '"' || a.value[0] == '\''):
+		return s.decode(a.value[1:n-1], true)
+	default:
+		return s.decode(a.value, true)
+	}
 }
 
 // hasWord reports whether a space-separated list has any of the words, in any letter case.

@@ -10,8 +10,8 @@ import (
 func (s *Scanner) metadata(name []byte) {
 	switch string(name) {
 	case "title":
-		if s.raw = labelText; s.foreign == 0 {
-			s.raw = titleText
+		if s.within = labelText; !s.inForeign() {
+			s.within = titleText
 			s.Facts.Titles++
 		}
 	case "meta":

@@ -52,16 +52,17 @@ type Scanner struct {
 	anchors    []uint32
 	attributes []attribute // of the current tag
 
-	raw                          rawText
-	link, heading                span
-	foreign, templates, noscript int // depth within svg or math, template, noscript
+	within              textKind
+	link, heading       span
+	islands             []bool // the open svg and math elements (true), and the foreignObjects within them
+	templates, noscript int    // depth within such elements
 }
 
-// rawText says what the next text token is, after a tag whose content is not markup.
-type rawText uint8
+// A textKind is what the text at the scanner's position is.
+type textKind uint8
 
 const (
-	visibleText rawText = iota
+	visibleText textKind = iota
 	ignoredText
 	titleText
 	labelText
@@ -82,7 +83,7 @@ func (s *Scanner) Scan(body []byte, xhtml bool) Document {
 	defer input.Restore()
 	*s = Scanner{
 		Document: Document{Refs: s.Refs[:0]}, input: input, lexer: html.NewLexer(input), xhtml: xhtml,
-		text: s.text[:0], decoded: s.decoded[:0], anchors: s.anchors[:0], attributes: s.attributes,
+		text: s.text[:0], decoded: s.decoded[:0], anchors: s.anchors[:0], attributes: s.attributes, islands: s.islands[:0],
 	}
 	for s.step() {
 	}
@@ -97,61 +98,49 @@ func (s *Scanner) Scan(body []byte, xhtml bool) Document {
 }
 
 func (s *Scanner) step() (more bool) {
-	raw := s.raw
-	s.raw = visibleText
-	switch token, _ := s.next(raw); token {
+	switch token, text := s.next(); token {
 	case html.ErrorToken:
 		return false
 	case html.StartTagToken:
-		return s.readTag()
+		return s.readTag(text)
 	case html.EndTagToken:
-		s.endTag(s.lexer.Text())
+		s.endTag(text)
 	case html.TextToken:
-		s.addText(raw, s.lexer.Text())
+		s.addText(text)
 	default:
 	}
 	return true
 }
 
-// next steers the lexer round the two places where it would lose links that a
-// browser finds. It takes all of an svg, math or xml element as one token, up
-// to the end of the page if the element is self-closed or has an odd quote; so
-// it is shown another name. And it reads on past the empty comment "<!-->".
-func (s *Scanner) next(raw rawText) (html.TokenType, []byte) {
-	ahead := s.input.Bytes()[s.input.Offset():]
-	if raw != visibleText || len(ahead) < len("<svg>") || ahead[0] != '<' {
-		return s.lexer.Next()
-	}
-	switch first := ahead[1] | 0x20; {
-	case first == 's' && ahead[2]|0x20 == 'v', first == 'm' && ahead[2]|0x20 == 'a', first == 'x' && ahead[3]|0x20 == 'l':
-		ahead[1] = 'z'
-		token, data := s.lexer.Next()
-		ahead[1] = first
-		return token, data
-	case bytes.HasPrefix(ahead, []byte("<!-->")) || bytes.HasPrefix(ahead, []byte("<!--->")):
-		s.input.Move(bytes.IndexByte(ahead, '>') + 1)
-		return html.CommentToken, s.input.Shift()
-	}
-	return s.lexer.Next()
-}
-
-func (s *Scanner) readTag() (more bool) {
-	name := s.lexer.Text()
+func (s *Scanner) readTag(name []byte) (more bool) {
+	kind := elementOf(name)
 	s.attributes = s.attributes[:0]
 	token, _ := s.lexer.Next()
 	for ; token == html.AttributeToken; token, _ = s.lexer.Next() {
-		s.attributes = append(s.attributes, attribute{s.lexer.AttrKey(), s.lexer.AttrVal()})
+		key := s.lexer.AttrKey()
+		if len(key) > 0 && key[0] == '/' { // a stray slash is as good as a space
+			key = bytes.TrimLeft(key, "/")
+		}
+		if kind&notable != 0 || string(key) == "id" || s.link.open {
+			s.attributes = append(s.attributes, attribute{key, s.lexer.AttrVal()})
+		}
 	}
 	if token == html.ErrorToken {
 		return false // browsers drop a tag that the page ends in
 	}
-	s.startTag(name)
+	s.startTag(name, kind)
 	// HTML ignores the slash in "<script/>". XHTML and SVG do not.
-	if token == html.StartTagVoidToken && (s.xhtml || s.foreign > 0) {
+	closed := token == html.StartTagVoidToken && (s.xhtml || s.inForeign() || string(name) == "foreignobject")
+	switch {
+	case kind&raw == 0:
+	case closed || s.inForeign():
+		s.forgetRawElement()
+	default:
+		s.addText(s.rawContent(name))
+		s.within = visibleText
+	}
+	if closed {
 		s.endTag(name)
-		if s.raw != visibleText {
-			s.raw, s.lexer = visibleText, html.NewLexer(s.input)
-		}
 	}
 	return true
 }

@@ -3,21 +3,25 @@ package pagefacts
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/politely/politely/storage"
 )
 
-func (s *Scanner) startTag(name []byte) {
-	switch string(name) {
-	case "script", "style", "title", "textarea", "iframe", "xmp", "plaintext":
-		s.raw = ignoredText
-	case "template":
-		s.templates++
+func (s *Scanner) startTag(name []byte, kind element) {
+	if kind&endsForeign != 0 {
+		s.leaveForeign()
+	}
+	if kind&raw != 0 {
+		s.within = ignoredText
+	}
+	if kind&notable != 0 {
+		s.nest(name)
 	}
 	if s.templates > 0 {
 		return // its content is inert, and full of placeholders
 	}
-	if breaksWords(name) {
+	if kind&inline == 0 {
 		s.addSpace()
 	}
 	if len(s.attributes) > 0 {
@@ -26,15 +30,14 @@ func (s *Scanner) startTag(name []byte) {
 			s.link.offerLabel(s.attribute("aria-label"))
 		}
 	}
+	if kind&notable == 0 {
+		return
+	}
 	switch string(name) {
 	case "a", "area":
 		s.openLink(len(name) > 1)
 	case "h1":
 		s.openHeading()
-	case "svg", "math":
-		s.foreign++
-	case "noscript":
-		s.noscript++
 	case "img":
 		s.image()
 	case "script":
@@ -46,38 +49,51 @@ func (s *Scanner) startTag(name []byte) {
 	}
 }
 
-func (s *Scanner) endTag(name []byte) {
-	if end := bytes.IndexAny(name, " \t\n\r\f/"); end >= 0 {
-		name = name[:end]
-	}
-	if s.templates > 0 {
-		if string(name) == "template" {
-			s.templates--
-		}
-		return
-	}
+func (s *Scanner) nest(name []byte) {
 	switch string(name) {
-	case "a":
-		s.closeLink()
-	case "h1", "h2", "h3", "h4", "h5", "h6":
-		s.closeHeading()
 	case "svg", "math":
-		s.foreign = max(s.foreign-1, 0)
+		s.openIsland(true)
+	case "foreignobject":
+		if s.inForeign() {
+			s.openIsland(false)
+		}
 	case "noscript":
-		s.noscript = max(s.noscript-1, 0)
-	}
-	if breaksWords(name) {
-		s.addSpace()
+		s.noscript++
+	case "template":
+		if s.templates > 0 || s.attribute("shadowrootmode") == nil { // a shadow root is shown
+			s.templates++
+		}
 	}
 }
 
-func breaksWords(name []byte) bool {
-	switch string(name) {
-	case "a", "span", "code", "em", "strong", "b", "i", "u", "s", "tt", "var", "kbd", "samp", "small", "big", "sub", "sup",
-		"abbr", "acronym", "cite", "dfn", "q", "mark", "font", "time", "ins", "del", "bdi", "bdo", "wbr", "nobr", "label":
-		return false
-	default:
-		return true
+func (s *Scanner) endTag(name []byte) {
+	kind := elementOf(name)
+	if kind == 0 {
+		if end := bytes.IndexAny(name, spaces+"/"); end >= 0 {
+			name = name[:end]
+			kind = elementOf(name)
+		}
+	}
+	if kind&endsForeign != 0 {
+		s.leaveForeign()
+	}
+	switch {
+	case kind&notable == 0:
+	case kind&raw != 0:
+		s.within = visibleText
+	case kind&heading != 0 && s.templates == 0:
+		s.closeHeading()
+	case string(name) == "a" && s.templates == 0:
+		s.closeLink()
+	case string(name) == "svg" || string(name) == "math" || string(name) == "foreignobject":
+		s.closeIsland(name[0] != 'f')
+	case string(name) == "noscript":
+		s.noscript = max(s.noscript-1, 0)
+	case string(name) == "template":
+		s.templates = max(s.templates-1, 0)
+	}
+	if kind&inline == 0 && s.templates == 0 {
+		s.addSpace()
 	}
 }
 
@@ -89,18 +105,29 @@ func (s *Scanner) addAnchor(name []byte) {
 
 func (s *Scanner) openLink(isArea bool) {
 	s.closeLink()
-	s.addAnchor(s.attribute("name"))
-	href := s.attribute("href")
-	if href == nil && s.foreign > 0 {
+	var href, label []byte
+	ref := Ref{Kind: storage.LinkAnchor}
+	for _, a := range slices.Backward(s.attributes) { // so that the first of two wins
+		switch string(a.name) {
+		case "href":
+			href = s.value(a)
+		case "name":
+			s.addAnchor(s.value(a))
+		case "rel":
+			ref.Nofollow = hasWord(s.value(a), "nofollow")
+		case "aria-label", "alt", "title", "aria-labelledby":
+			if text := bytes.TrimSpace(s.value(a)); len(text) > 0 && (label == nil || string(a.name) == "aria-label") {
+				label = text
+			}
+		}
+	}
+	if href == nil && s.inForeign() {
 		href = s.attribute("xlink:href")
 	}
-	if href == nil || !s.addRef(Ref{Href: href, Kind: storage.LinkAnchor, Nofollow: hasWord(s.attribute("rel"), "nofollow")}) {
+	if ref.Href = href; href == nil || !s.addRef(ref) {
 		return
 	}
-	s.link = span{open: true, start: len(s.text), ref: len(s.Refs) - 1}
-	for _, name := range []string{"aria-label", "alt", "title", "aria-labelledby"} {
-		s.link.offerLabel(s.attribute(name))
-	}
+	s.link = span{open: true, start: len(s.text), ref: len(s.Refs) - 1, label: label}
 	if isArea {
 		s.closeLink()
 	}
@@ -165,7 +192,7 @@ func (s *Scanner) script() {
 	kind, _, _ := bytes.Cut(s.attribute("type"), []byte(";"))
 	switch kind = bytes.TrimSpace(kind); {
 	case bytes.EqualFold(kind, []byte("application/ld+json")):
-		s.raw = jsonLDText
+		s.within = jsonLDText
 	case len(kind) == 0 || hasWord(kind, "module") || bytes.Contains(bytes.ToLower(kind), []byte("script")):
 		s.Facts.Scripts++
 		s.addAsset(s.attribute("src"), storage.LinkScript)

@@ -14,11 +14,11 @@ const (
 	maxFactText = 2000
 )
 
-func (s *Scanner) addText(kind rawText, text []byte) {
+func (s *Scanner) addText(text []byte) {
 	if s.templates > 0 {
 		return
 	}
-	switch kind {
+	switch s.within {
 	case visibleText:
 		mark := len(s.decoded)
 		s.text = appendCollapsed(s.text, s.decode(text, false))

@@ -1,0 +1,62 @@
+package pagefacts
+
+// An element is what the scanner needs to know of a tag's name.
+type element uint16
+
+const (
+	inline      element = 1 << iota // does not part words
+	raw                             // in HTML, holds text and no markup
+	endsForeign                     // cannot be within SVG, so it closes any that was left open
+	heading
+	// notable elements have links or facts, or change how their content is read.
+	notable
+)
+
+func elementOf(name []byte) element {
+	switch string(name) {
+	case "span", "code", "em", "strong", "b", "i", "u", "s", "tt", "var", "small", "big", "sub", "sup", "nobr":
+		return inline | endsForeign
+	case "a":
+		return inline | notable
+	case "kbd", "samp", "abbr", "acronym", "cite", "dfn", "q", "mark", "font", "time", "ins", "del", "bdi", "bdo", "wbr", "label":
+		return inline
+	case "div", "p", "li", "ul", "ol", "dl", "dt", "dd", "pre", "br", "hr", "table", "blockquote", "center", "body", "head", "menu":
+		return endsForeign
+	case "h1", "h2", "h3", "h4", "h5", "h6":
+		return endsForeign | heading | notable
+	case "img", "meta", "embed":
+		return endsForeign | notable
+	case "script", "style", "title", "textarea", "iframe", "xmp", "plaintext", "noembed", "noframes":
+		return raw | notable
+	case "area", "link", "base", "html", "frame", "source", "video", "audio", "track", "object", "input", "form",
+		"svg", "math", "foreignobject", "noscript", "template":
+		return notable
+	default:
+		return 0
+	}
+}
+
+// inForeign reports whether the scanner is within SVG or MathML, where no element is raw.
+func (s *Scanner) inForeign() bool { return len(s.islands) > 0 && s.islands[len(s.islands)-1] }
+
+func (s *Scanner) openIsland(foreign bool) {
+	const maxNesting = 512
+	if len(s.islands) < maxNesting {
+		s.islands = append(s.islands, foreign)
+	}
+}
+
+func (s *Scanner) closeIsland(foreign bool) {
+	for i := len(s.islands) - 1; i >= 0; i-- {
+		if s.islands[i] == foreign {
+			s.islands, s.within = s.islands[:i], visibleText
+			return
+		}
+	}
+}
+
+func (s *Scanner) leaveForeign() {
+	for s.inForeign() {
+		s.closeIsland(true)
+	}
+}
