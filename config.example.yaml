@@ -47,6 +47,8 @@ user_agent:
 # Headers, such as ["Authorization: Bearer TOKEN"]. They go to the start URLs'
 # sites only, and are never stored or logged.
 header: []
+# Also trust the certificate authorities in this PEM file.
+ca_file: ""
 # Reach private addresses on hosts that no start URL names.
 allow_private: false
 

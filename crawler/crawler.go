@@ -6,11 +6,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/http/cookiejar"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/politely/politely/frontier"
 	"github.com/politely/politely/storage"
@@ -97,11 +94,7 @@ func (c *Crawler) runIn(ctx context.Context, store storage.Store) (summary Summa
 
 func (c *Crawler) crawl(ctx context.Context, f *frontier.Frontier) error {
 	c.frontier.Store(f)
-	jar, err := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List})
-	if err != nil {
-		return err
-	}
-	client := &http.Client{Transport: c.transport, Jar: jar}
+	client := &http.Client{Transport: c.transport, Jar: new(cookies)}
 	defer c.transport.network.CloseIdleConnections()
 
 	var workers sync.WaitGroup

@@ -18,6 +18,9 @@ func (x *exchange) diagnose(err error, timeout time.Duration) (storage.Reason, s
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
+	if operation, ok := errors.AsType[*net.OpError](err); ok && operation.Op == "proxyconnect" {
+		return storage.ReasonConnection, "proxy: " + plainly(operation.Err)
+	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		if dns.IsNotFound {
 			return storage.ReasonNoSuchHost, dns.Name
@@ -29,8 +32,8 @@ func (x *exchange) diagnose(err error, timeout time.Duration) (storage.Reason, s
 	}
 	network, isNetwork := errors.AsType[net.Error](err)
 	switch {
-	case errors.Is(err, errPrivateAddress):
-		return storage.ReasonPrivateAddress, errPrivateAddress.Error()
+	case errors.Is(err, errPrivateAddress) || errors.Is(err, errTunnelDenied):
+		return storage.ReasonPrivateAddress, plainly(err)
 	case x.replayed.Load():
 		return storage.ReasonConnection, errReplay.Error()
 	case isNetwork && network.Timeout():

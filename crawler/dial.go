@@ -2,11 +2,11 @@ package crawler
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/netip"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/politely/politely/internal/weburl"
@@ -18,6 +18,7 @@ var errPrivateAddress = errors.New("not a public address, and allow-private is o
 // in. It checks the address that is really dialled, after any DNS answer.
 type dialer struct {
 	open, guarded net.Dialer
+	tls           *tls.Config
 	trustsAll     bool
 	trusted       map[string]bool // by host name
 }
@@ -26,24 +27,31 @@ func newDialer(config *Config, starts []start) *dialer {
 	d := &dialer{
 		open:      net.Dialer{Timeout: config.Timeout},
 		guarded:   net.Dialer{Timeout: config.Timeout, Control: refusePrivate},
+		tls:       &tls.Config{RootCAs: config.RootCAs, MinVersion: tls.VersionTLS12},
 		trustsAll: config.AllowPrivate,
 		trusted:   map[string]bool{},
 	}
 	if config.AllowPrivateStart {
 		for _, start := range starts {
 			for _, origin := range weburl.Twins(start.url) {
-				d.trusted[strings.Trim(weburl.Host(origin), "[]")] = true
+				d.trusted[weburl.Host(origin)] = true
 			}
 		}
 	}
 	return d
 }
 
+func (d *dialer) trusts(url string) bool { return d.trustsAll || d.trusted[weburl.Host(url)] }
+
 func (d *dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	if host, _, _ := net.SplitHostPort(address); d.trustsAll || d.trusted[host] {
+	switch x := exchangeOf(ctx); {
+	case x.trusted: // the address is the host's or its proxy's
 		return d.open.DialContext(ctx, network, address)
+	case x.proxy != nil:
+		return d.tunnel(ctx, x.proxy, address)
+	default:
+		return d.guarded.DialContext(ctx, network, address)
 	}
-	return d.guarded.DialContext(ctx, network, address)
 }
 
 func refusePrivate(_, address string, _ syscall.RawConn) error {

@@ -2,8 +2,12 @@ package crawler
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
+	"net/netip"
+	"net/url"
+	"syscall"
 )
 
 // IsPublic lets tests check addresses without dialling them.
@@ -11,11 +15,28 @@ var IsPublic = isPublic
 
 // Route stands in for DNS and default ports: it sends each "host:port" to a loopback server.
 func (c *Crawler) Route(routes map[string]string) {
+	c.transport.proxyFor = func(*url.URL) (*url.URL, error) { return nil, nil }
 	c.transport.network.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		if routes[address] == "" {
 			return nil, &net.DNSError{Name: address, IsNotFound: true}
 		}
 		return new(net.Dialer).DialContext(ctx, network, routes[address])
+	}
+}
+
+// UseNetwork sets the resolver and the proxy, which may be nil. Whatever the resolver says, nothing but loopback is dialled.
+func (c *Crawler) UseNetwork(resolver *net.Resolver, proxy *url.URL) {
+	c.transport.proxyFor = func(*url.URL) (*url.URL, error) { return proxy, nil }
+	for _, d := range []*net.Dialer{&c.transport.dialer.open, &c.transport.dialer.guarded} {
+		control := d.Control
+		d.Resolver, d.Control = resolver, func(network, address string, raw syscall.RawConn) error {
+			if !netip.MustParseAddrPort(address).Addr().IsLoopback() {
+				return errors.New("tests stay on loopback")
+			} else if control == nil {
+				return nil
+			}
+			return control(network, address, raw)
+		}
 	}
 }
 

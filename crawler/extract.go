@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
 
 	"github.com/politely/politely/frontier"
 	"github.com/politely/politely/internal/pagefacts"
@@ -27,6 +28,7 @@ type extractor struct {
 	url      []byte
 	strings  strings.Builder // backs the strings of a page's links, to save an allocation for each
 
+	encoding   encoding.Encoding // of the page; nil for Unicode
 	baseLength int
 	spent      int // of maxLinkBytes
 }
@@ -42,7 +44,7 @@ func (x *exchange) extract(header http.Header) {
 	}
 	e, _ := extractorPool.Get().(*extractor)
 	defer extractorPool.Put(e)
-	e.spent, e.baseLength = 0, len(x.permit.URL)
+	e.spent, e.baseLength, e.encoding = 0, len(x.permit.URL), nil
 	e.resolver.SetBase(x.permit.URL)
 
 	var refs []pagefacts.Ref
@@ -51,7 +53,7 @@ func (x *exchange) extract(header http.Header) {
 		x.answer.Links = e.appendLinks(nil, refs, page)
 		return
 	}
-	document := e.scanner.Scan(toUTF8(x.body.Bytes(), x.contentType), page.ContentType == "application/xhtml+xml")
+	document := e.scanner.Scan(e.toUTF8(x.body.Bytes(), x.contentType), page.ContentType == "application/xhtml+xml")
 	page.HTML, page.Truncated = new(document.Facts), page.Truncated || document.Truncated
 	page.Directives = append(page.Directives, document.Directives...)
 	links := e.appendLinks(make([]storage.Link, 0, len(refs)+len(document.Refs)), refs, page)
@@ -65,8 +67,12 @@ func (x *exchange) extract(header http.Header) {
 	}
 }
 
-func toUTF8(body []byte, contentType string) []byte {
-	if encoding, name, _ := charset.DetermineEncoding(body, contentType); name != "utf-8" {
+func (e *extractor) toUTF8(body []byte, contentType string) []byte {
+	encoding, name, _ := charset.DetermineEncoding(body, contentType)
+	if !strings.HasPrefix(name, "utf-") {
+		e.encoding = encoding
+	}
+	if name != "utf-8" {
 		body, _ = encoding.NewDecoder().Bytes(body) // decoders replace what is invalid
 	}
 	return body
@@ -78,6 +84,9 @@ func (e *extractor) appendLinks(links []storage.Link, refs []pagefacts.Ref, page
 		if e.spent += e.baseLength + len(ref.Href) + len(ref.Text); e.spent > maxLinkBytes {
 			page.Truncated = true
 			break
+		}
+		if e.encoding != nil {
+			ref.Href = weburl.EncodeQuery(ref.Href, e.encoding)
 		}
 		var ok bool
 		if e.url, ok = e.resolver.Append(e.url[:0], ref.Href); !ok {

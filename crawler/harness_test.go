@@ -2,6 +2,8 @@ package crawler_test
 
 import (
 	"context"
+	"net"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -24,6 +26,8 @@ type trial struct {
 	*testsite.Web
 	config crawler.Config
 	routes map[string]string
+	dns    *net.Resolver
+	proxy  *url.URL
 	state  string
 }
 
@@ -64,6 +68,9 @@ func (t *trial) attempt(ctx context.Context, urls ...string) *result {
 	require.NoError(t, err)
 	if t.routes != nil {
 		c.Route(t.routes)
+	}
+	if t.dns != nil {
+		c.UseNetwork(t.dns, t.proxy)
 	}
 	r := &result{
 		pages: map[string]storage.Record{}, others: map[string]storage.Record{}, links: map[string][]storage.Link{},

@@ -1,9 +1,11 @@
 package crawler
 
 import (
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -27,12 +29,16 @@ func newSecrets(header http.Header, starts []start) secrets {
 				byOrigin[origin] = canonicalHeader(header)
 			}
 			if start.credentials != nil {
-				password, _ := start.credentials.Password()
-				(&http.Request{Header: byOrigin[origin]}).SetBasicAuth(start.credentials.Username(), password)
+				byOrigin[origin].Set("Authorization", basicAuth(start.credentials))
 			}
 		}
 	}
 	return byOrigin
+}
+
+func basicAuth(user *url.Userinfo) string {
+	password, _ := user.Password()
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password))
 }
 
 func (s secrets) addTo(header http.Header, url string) {

@@ -3,13 +3,14 @@ package crawler
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/politely/politely/frontier"
 )
@@ -27,6 +28,9 @@ type exchange struct {
 	abort  context.CancelFunc
 	answer frontier.Answer
 
+	trusted bool     // the host may have a private address
+	proxy   *url.URL // nil for none
+
 	contentType string
 	body        *bytes.Buffer // of an HTML page, until release
 
@@ -37,21 +41,26 @@ type exchange struct {
 
 type exchangeKey struct{}
 
-func exchangeOf(request *http.Request) *exchange {
-	x, _ := request.Context().Value(exchangeKey{}).(*exchange)
+func exchangeOf(ctx context.Context) *exchange {
+	x, _ := ctx.Value(exchangeKey{}).(*exchange)
 	return x
 }
 
 // transport is the only way to the network. It refuses a request that has no
 // permit and never sleeps. It also reads the body, since colly would gunzip it
 // without a limit, by the URL's name, and transcode it by the header alone.
-type transport struct{ network *http.Transport }
+type transport struct {
+	network  *http.Transport
+	dialer   *dialer
+	proxyFor func(*url.URL) (*url.URL, error)
+}
 
 func newTransport(config *Config, starts []start) *transport {
-	return &transport{&http.Transport{
-		Proxy:                  refuseReplay,
-		DialContext:            newDialer(config, starts).dial,
-		TLSClientConfig:        &tls.Config{RootCAs: config.RootCAs, MinVersion: tls.VersionTLS12},
+	dialer := newDialer(config, starts)
+	return &transport{dialer: dialer, proxyFor: httpproxy.FromEnvironment().ProxyFunc(), network: &http.Transport{
+		Proxy:                  proxyForAttempt,
+		DialContext:            dialer.dial,
+		TLSClientConfig:        dialer.tls.Clone(),
 		TLSHandshakeTimeout:    config.Timeout,
 		ForceAttemptHTTP2:      true,
 		DisableCompression:     true,
@@ -63,8 +72,8 @@ func newTransport(config *Config, starts []start) *transport {
 	}}
 }
 
-func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	x := exchangeOf(request)
+func (t *transport) RoundTrip(request *http.Request) (_ *http.Response, err error) {
+	x := exchangeOf(request.Context())
 	if x == nil {
 		return nil, frontier.ErrNoPermit
 	}
@@ -72,13 +81,21 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := x.permit.Use(request.Method, onTheWire); err != nil {
 		return nil, err
 	}
+	x.trusted = t.dialer.trusts(onTheWire)
+	if x.proxy, err = t.proxyFor(request.URL); err != nil {
+		return nil, proxyError(err)
+	}
 	trace := &httptrace.ClientTrace{GotConn: x.gotConnection, WroteRequest: x.wroteRequest}
 	response, err := t.network.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
 	if err != nil {
 		return nil, err
 	}
-	x.describe(response)
-	err = x.consume(response)
+	if x.proxy != nil && response.StatusCode == http.StatusProxyAuthRequired {
+		err = errProxyLogin // as the site's answer, it would mean that there is no robots.txt
+	} else {
+		x.describe(response)
+		err = x.consume(response)
+	}
 	_ = response.Body.Close() // what mattered has been read
 	if err != nil {
 		return nil, err
@@ -92,11 +109,15 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 // When a connection dies, net/http sends a GET again at once, outside any pace.
 // For HTTP/1 it asks for the proxy before each attempt, so that is where a
 // second one is stopped. The frontier then retries in its own time.
-func refuseReplay(request *http.Request) (*url.URL, error) {
-	if exchangeOf(request).connected.Load() {
+func proxyForAttempt(request *http.Request) (*url.URL, error) {
+	switch x := exchangeOf(request.Context()); {
+	case x.connected.Load():
 		return nil, errReplay
+	case x.trusted:
+		return x.proxy, nil
+	default: // the dialer tunnels
+		return nil, nil
 	}
-	return nil, nil
 }
 
 // gotConnection stops HTTP/2's second attempt, which checks for cancellation before it writes.

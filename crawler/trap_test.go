@@ -91,7 +91,7 @@ func TestTrapsEndByThemselvesAndCostNoRealPage(t *testing.T) {
 }
 
 func TestLongHonestListingsAreNoTraps(t *testing.T) {
-	const pages = 300
+	const pages = 2000
 	for name, c := range map[string]struct {
 		listing, product string // formats, given the page's number and an item's
 		total            int

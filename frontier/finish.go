@@ -96,6 +96,9 @@ func (f *Frontier) settle(h *host, j *job, result *storage.Result, now time.Time
 			h.recordOf(j.origin).Pages++
 		}
 	}
+	if page.Sitemap != nil {
+		f.limitIndex(result)
+	}
 	offered := storage.NoDepth
 	for i := range result.Offers {
 		if offer := &result.Offers[i]; offer.Role != storage.RoleNone {

@@ -69,6 +69,7 @@ type Frontier struct {
 	counts         storage.Counts
 	pagesRequested int
 	sitemapsCut    bool
+	sitemapsNamed  int
 }
 
 // New returns a frontier that goes on from wherever the run stands.

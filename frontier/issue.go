@@ -157,6 +157,10 @@ func (f *Frontier) refusal(h *host, j *job, now time.Time) (page storage.Page, r
 	}
 	page.Outcome = storage.Skipped
 	switch trap := j.trap(); {
+	case len(j.URL) > MaxURLLength: // this and the next are sitemaps; other URLs never get so far
+		page.Reason = storage.ReasonURLTooLong
+	case j.Hops > maxRedirectHops:
+		page.Reason = storage.ReasonTooManyRedirects
 	case trap != "":
 		page.Reason, page.Detail = storage.ReasonTrap, trap
 	case j.Role >= storage.RolePage && !j.requested && f.config.MaxPages > 0 && f.pagesRequested >= f.config.MaxPages:

@@ -3,7 +3,6 @@ package frontier
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/politely/politely/internal/weburl"
@@ -12,9 +11,8 @@ import (
 )
 
 const (
-	robotsPath     = "/robots.txt"
-	defaultSitemap = "/sitemap.xml"
-	maxRobotsHops  = 10
+	robotsPath    = "/robots.txt"
+	maxRobotsHops = 10
 
 	minRobotsLifetime = time.Minute
 	maxRobotsLifetime = 24 * time.Hour
@@ -152,27 +150,5 @@ func (f *Frontier) adoptRobots(fetch *robotsFetch, read robotsAnswer, now time.T
 	f.touch(h)
 	if h.pace.crawlDelay > 0 {
 		f.commitSoon() // a crash must not forget the delay
-	}
-}
-
-// seedSitemaps queues an origin's sitemaps once one of its pages shows that the
-// site is there. An origin that only redirects to its twin is not asked for /sitemap.xml.
-func (f *Frontier) seedSitemaps(o *origin, result *storage.Result) {
-	redirects := result.Page.RedirectTo != ""
-	if o.seededDefault || o.seededListed && redirects || o.rules == nil || o.unreachable() ||
-		redirects && !slices.ContainsFunc(result.Offers, func(offer storage.Offer) bool { return offer.Role == storage.RolePage }) {
-		return
-	}
-	o.seededListed, o.seededDefault = true, !redirects
-	listed := robots.Parse(o.file.Text).Sitemaps()
-	if len(listed) == 0 && !redirects {
-		listed = []robots.Sitemap{{URL: o.name + defaultSitemap}}
-	}
-	for _, sitemap := range listed {
-		if url, err := weburl.Resolve(o.file.URL, strings.TrimSpace(sitemap.URL)); err == nil {
-			if offer := f.scope.sitemap(url, storage.Want{}); offer.Role != storage.RoleNone {
-				f.unsaved.batch.Seeds = append(f.unsaved.batch.Seeds, storage.Seed{URL: url, Offer: offer})
-			}
-		}
 	}
 }

@@ -13,7 +13,6 @@ const (
 	MaxURLLength = 8 << 10
 
 	maxRedirectHops = 20 // as in browsers
-	maxSitemapDepth = 5
 )
 
 // A scope decides what is done about each link. It never changes, so it needs no lock.
@@ -84,10 +83,13 @@ func (s *scope) offers(from storage.Task, page *storage.Page, links []storage.Li
 		}
 		offers[i] = s.offer(from, link, origin)
 		offers[i].InSitemap = link.Kind == storage.LinkListed
-		link.URL = link.URL[:min(len(link.URL), MaxURLLength+1)]
+		link.URL = cutURL(link.URL)
 	}
 	return offers
 }
+
+// cutURL leaves enough of a URL to show that it is too long.
+func cutURL(url string) string { return url[:min(len(url), MaxURLLength+1)] }
 
 func (s *scope) offer(from storage.Task, link *storage.Link, origin *startOrigin) storage.Offer {
 	want := wantOf(from, link.Kind)
@@ -168,7 +170,7 @@ func (s *scope) external(link *storage.Link, want storage.Want) storage.Offer {
 // sitemap lets a sitemap lie anywhere. A robots.txt named as one has been read already.
 func (s *scope) sitemap(url string, want storage.Want) storage.Offer {
 	want.Role = storage.RoleSitemap
-	if want.Depth > maxSitemapDepth || weburl.Target(url) == robotsPath || s.obstacle(&storage.Link{URL: url}, want) != storage.NoReason {
+	if weburl.Target(url) == robotsPath || s.exclude.Match(url) {
 		return storage.Offer{}
 	}
 	return storage.Offer{Claim: storage.Claim{Want: want}, Host: weburl.Host(url)}

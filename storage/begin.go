@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -35,6 +37,7 @@ func (f *Folder) begin(ctx context.Context, w *runWriter, site Site, fresh bool)
 	if err != nil {
 		return fmt.Errorf("state folder: %w", err)
 	}
+	removeDrafts(f.SiteFolder(site))
 	last, err := lastRun(paths, fresh)
 	if err != nil {
 		return err
@@ -65,6 +68,16 @@ func (f *Folder) begin(ctx context.Context, w *runWriter, site Site, fresh bool)
 	w.run.Crashed = last.Crashed
 	_, err = w.Commit(ctx, &Batch{State: StateRunning})
 	return err
+}
+
+// removeDrafts clears up after a process that died while it made a run's file.
+func removeDrafts(siteFolder string) {
+	names, _ := fs.Glob(os.DirFS(siteFolder), "*"+runSuffix+draftSuffix)
+	for _, name := range names {
+		if runFileName.MatchString(strings.TrimSuffix(name, draftSuffix)) {
+			_ = os.Remove(filepath.Join(siteFolder, name)) // it is in nobody's way
+		}
+	}
 }
 
 // lastRun describes the site's newest run. It fails only if that run cannot be

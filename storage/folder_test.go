@@ -2,6 +2,8 @@ package storage_test
 
 import (
 	"bytes"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
@@ -91,4 +93,64 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	_, err = folder.Begin(t.Context(), site, false)
 	require.ErrorIs(t, err, storage.ErrNewerFormat)
 	assert.ErrorContains(t, err, path)
+}
+
+func TestRandomDamageIsReportedOrHarmless(t *testing.T) {
+	dir := t.TempDir()
+	folder := storage.NewFolder(dir)
+	run := begin(t, folder)
+	for n := range 300 {
+		run.commit(storage.Batch{Seeds: []storage.Seed{{URL: fmt.Sprint(home, n), Offer: wanted(storage.RolePage, 1)}}})
+	}
+	var results []storage.Result
+	for _, task := range run.tasks() {
+		result := fetched(task)
+		result.Links, result.Offers = []storage.Link{{URL: task.URL, Text: "itself"}}, []storage.Offer{{}}
+		results = append(results, result)
+	}
+	run.commit(storage.Batch{Results: results})
+	run.end(storage.StateInterrupted)
+	readAll := func() (all []string, err error) {
+		reader, err := folder.Open(t.Context(), run.Writer.Run().ID)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { require.NoError(t, reader.Close()) }()
+		for record, err := range reader.Records(t.Context()) {
+			if err != nil {
+				return nil, err
+			}
+			links, err := storage.Links(t.Context(), reader, record.ID)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, fmt.Sprint(record.URL, record.Status, links))
+		}
+		return all, nil
+	}
+	want, err := readAll()
+	require.NoError(t, err)
+	path := filepath.Join(folder.SiteFolder(site), run.Writer.Run().ID+".db")
+	sound, err := os.ReadFile(path)
+	require.NoError(t, err)
+	used, random, reported := len(bytes.TrimRight(sound, "\x00")), rand.New(rand.NewPCG(1, 2)), 0
+
+	for range 300 {
+		// The first two pages are spared. Damage to the newer is how a torn commit looks, and bbolt falls back to the older.
+		damaged, at := bytes.Clone(sound[:used+os.Getpagesize()]), 2*os.Getpagesize()+random.IntN(used-2*os.Getpagesize())
+		if random.IntN(2) == 0 {
+			at -= at % os.Getpagesize() / 64 * 64 // where a page describes itself
+		}
+		for i := range 1 + random.IntN(8) {
+			damaged[at+i] = byte(random.Uint32())
+		}
+		require.NoError(t, os.WriteFile(path, damaged, 0o600))
+		if got, err := readAll(); err != nil {
+			require.ErrorContains(t, err, path, "at %d", at)
+			reported++
+		} else {
+			require.Equal(t, want, got, "at %d", at)
+		}
+	}
+	assert.InDelta(t, 150, reported, 140, "some damage hits records and some hits free space")
 }

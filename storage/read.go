@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"iter"
 	"math/bits"
 
@@ -116,7 +117,9 @@ func (f *runFile) find(ctx context.Context, key string) (record Record, err erro
 		if id == nil {
 			return ErrNotFound
 		}
-		record, err = b.record(idOf(id), b.entries.Get(id))
+		if record, err = b.record(idOf(id), b.entries.Get(id)); err == nil && indexKey(record.URL, record.Role) != key {
+			return fmt.Errorf("%w: its index leads to the wrong URL", ErrDamaged)
+		}
 		return err
 	})
 	return record, err
@@ -172,9 +175,24 @@ func (f *runFile) AppendEdges(ctx context.Context, edges []Edge, from []ID) ([]E
 }
 
 func (f *runFile) Records(ctx context.Context) iter.Seq2[Record, error] {
-	return scan(ctx, f, entriesBucket, recordsPerTransaction, func(b *buckets, key, value []byte) (Record, error) {
-		return b.record(idOf(key), value)
-	})
+	// Counting finds what checksums cannot: records that a damaged tree leaves out.
+	missing := fmt.Errorf("%w: records are missing", ErrDamaged)
+	return func(yield func(Record, error) bool) {
+		var last ID
+		for record, err := range scan(ctx, f, entriesBucket, recordsPerTransaction, func(b *buckets, key, value []byte) (Record, error) {
+			if last++; idOf(key) != last {
+				return Record{}, missing
+			}
+			return b.record(last, value)
+		}) {
+			if !yield(record, err) || err != nil {
+				return
+			}
+		}
+		if int(last) < f.run.Counts.URLs {
+			yield(Record{}, f.explain(missing))
+		}
+	}
 }
 
 func (f *runFile) Hosts(ctx context.Context) iter.Seq2[Host, error] {

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"io"
 	"slices"
 	"strings"
 
@@ -11,37 +13,47 @@ import (
 )
 
 func (p *Process) exportCommand() *cobra.Command {
-	var format report.Format
+	var (
+		format report.Format
+		path   string
+	)
 	command := &cobra.Command{
 		Use:   "export pages|links|findings|hosts",
 		Short: "Write a run's records as JSON Lines or CSV",
-		Example: `  politely export pages --format csv > pages.csv
+		Example: `  politely export pages --format csv --out pages.csv
   politely export links | jq -r .to`,
 		ValidArgs: []string{"pages", "links", "findings", "hosts"},
 		Args:      oneOfValidArgs,
 	}
 	addFlag(command.Flags(), "format", choiceValue(&format, report.JSONLines, report.CSV), "how to write the rows")
+	addFlag(command.Flags(), "out", textValue(&path, "FILE", ""), "where to write them (default: standard output)")
 	choice := chooseRun(command)
 	choice.expose(command.Flags(), auditFlags...)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		ctx := command.Context()
-		if args[0] == "findings" {
-			return p.withComparison(ctx, choice, func(c *report.Comparison) error {
-				return report.WriteFindings(ctx, c.Audit, report.NewRowWriter[report.FindingRow](p.Stdout, format, nil))
-			})
+		if err := choice.checkWritable("out", strings.TrimPrefix(path, "-")); err != nil {
+			return err
 		}
-		return p.read(ctx, choice, func(run storage.Reader) error {
-			switch args[0] {
-			case "pages":
-				return report.WriteRows(p.Stdout, format, report.Pages(ctx, run, choice.audit.Agent))
-			case "links":
-				return report.WriteRows(p.Stdout, format, report.Links(ctx, run))
-			default:
-				return report.WriteRows(p.Stdout, format, report.Hosts(ctx, run))
-			}
-		})
+		return p.writeTo(path, func(out io.Writer) error { return p.export(command.Context(), out, args[0], format, choice) })
 	}
 	return command
+}
+
+func (p *Process) export(ctx context.Context, out io.Writer, what string, format report.Format, choice *runChoice) error {
+	if what == "findings" {
+		return p.withComparison(ctx, choice, func(c *report.Comparison) error {
+			return report.WriteFindings(ctx, c.Audit, report.NewRowWriter[report.FindingRow](out, format, nil))
+		})
+	}
+	return p.read(ctx, choice, func(run storage.Reader) error {
+		switch what {
+		case "pages":
+			return report.WriteRows(out, format, report.Pages(ctx, run, choice.audit.Agent))
+		case "links":
+			return report.WriteRows(out, format, report.Links(ctx, run))
+		default:
+			return report.WriteRows(out, format, report.Hosts(ctx, run))
+		}
+	})
 }
 
 func oneOfValidArgs(command *cobra.Command, args []string) error {

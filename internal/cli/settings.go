@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"bytes"
+	"crypto/x509"
 	"errors"
+	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 	"unicode"
@@ -22,6 +26,7 @@ type settings struct {
 
 	crawl       crawler.Config
 	headers     []string
+	caFile      string
 	audit       audit.Settings
 	noAudit     bool
 	failOn      failOn
@@ -71,6 +76,7 @@ func newSettings() *settings {
 
 		{"user-agent", textValue(&c.UserAgent, "TEXT", crawler.DefaultUserAgent()), "also gives the name to look for in robots.txt"},
 		{"header", listValue{"'Name: value'", &s.headers}, "send to the start URLs' sites only; never stored; repeatable"},
+		{"ca-file", textValue(&s.caFile, "FILE", ""), "also trust the certificate authorities in this PEM file"},
 		{"allow-private", switchValue(&c.AllowPrivate), "reach private addresses on hosts that you did not name"},
 
 		{"report", textValue(&s.report, "FILE", ""), "where to write the HTML report (default: in the state folder)"},
@@ -131,11 +137,31 @@ func (s *settings) newCrawler() (*crawler.Crawler, error) {
 		}
 		config.Header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
 	}
+	if s.caFile != "" {
+		var err error
+		if config.RootCAs, err = withAuthorities(s.caFile); err != nil {
+			return nil, usagef("%s: %w", s.source("ca-file"), err)
+		}
+		s.webhook.RootCAs = config.RootCAs
+	}
 	c, err := crawler.New(config)
 	if bad, ok := errors.AsType[*crawler.ConfigError](err); ok {
 		return nil, usagef("%s: %w", s.source(flagName(bad.Field)), bad.Err)
 	}
 	return c, err
+}
+
+// withAuthorities returns the system's certificate authorities and those in a file.
+func withAuthorities(path string) (*x509.CertPool, error) {
+	pem, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	pool, err := x509.SystemCertPool()
+	if err == nil && !pool.AppendCertsFromPEM(bytes.TrimPrefix(pem, []byte("\uFEFF"))) {
+		err = fmt.Errorf("%s holds no certificate in PEM form, which starts with -----BEGIN CERTIFICATE-----", path)
+	}
+	return pool, err
 }
 
 func (s *settings) source(name string) string {

@@ -28,7 +28,7 @@ const (
 // liveSettings adds the flags of a command whose SOURCE may be a site.
 func liveSettings(command *cobra.Command, more ...string) *settings {
 	s := newSettings()
-	s.expose(command.Flags(), append(more, "user-agent", "header", "timeout", "allow-private", "config")...)
+	s.expose(command.Flags(), append(more, "user-agent", "header", "timeout", "ca-file", "allow-private", "config")...)
 	return s
 }
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -29,6 +31,8 @@ const (
 
 // A Webhook is where news is posted. Its URL is often its own password, so no error here ever holds it.
 type Webhook struct {
+	RootCAs *x509.CertPool // nil for the system's
+
 	URL, Secret, UserAgent string
 }
 
@@ -101,7 +105,11 @@ func (w Webhook) Post(ctx context.Context, o *Outcome) error {
 		return err
 	}
 	// Following a redirect would turn the POST into a GET, and lose it quietly.
-	client := &http.Client{Timeout: attemptTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := &http.Client{
+		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: w.RootCAs, MinVersion: tls.VersionTLS12}},
+		Timeout:       attemptTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	defer client.CloseIdleConnections()
 	for attempt := 0; ; attempt++ {
 		wait, err := w.attempt(ctx, client, body)
