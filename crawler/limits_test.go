@@ -40,10 +40,12 @@ func TestADrippingBodyEndsAtTheDeadline(t *testing.T) {
 	assert.Equal(t, "timeout", trial.crawl(site.URL).outcomes(site)["/drip"])
 }
 
-func TestLinksPastTheLimitFlagThePage(t *testing.T) {
+func TestLinksAndAttributesPastTheirLimitsFlagThePage(t *testing.T) {
 	trial := newTrial(t)
 	site := trial.Site().Handle("/", testsite.HTML(strings.Repeat("<a href=/a></a>", 100_001)))
+	site.Handle("/a", testsite.HTML("<a href=/"+strings.Repeat(" x", 1000)+">"))
 	r := trial.crawl(site.URL)
+	assert.True(t, r.pages[site.URL+"/a"].Truncated)
 	assert.True(t, r.pages[site.URL+"/"].Truncated)
 	assert.Len(t, r.links[site.URL+"/"], 100_000)
 }

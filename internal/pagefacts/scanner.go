@@ -19,6 +19,8 @@ const (
 
 	// MaxRefs is the most links that are taken from one page.
 	MaxRefs = 100_000
+
+	maxAttributes = 1000 // of one tag
 )
 
 // A Ref is a link as the page wrote it, with character references decoded.
@@ -37,7 +39,7 @@ type Document struct {
 	Base       []byte // of the first base element; nil if there is none
 	Refs       []Ref
 	Text       []byte // visible, with white space collapsed
-	Truncated  bool   // there were more than MaxRefs
+	Truncated  bool   // there were more than MaxRefs, or a tag had too many attributes
 }
 
 // A Scanner reuses its buffers from page to page. It is not safe for concurrent use.
@@ -121,7 +123,9 @@ func (s *Scanner) readTag(name []byte) (more bool) {
 		if len(key) > 0 && key[0] == '/' { // a stray slash is as good as a space
 			key = bytes.TrimLeft(key, "/")
 		}
-		if kind&notable != 0 || string(key) == "id" || s.link.open {
+		if len(s.attributes) == maxAttributes {
+			s.Truncated = true
+		} else if kind&notable != 0 || string(key) == "id" || s.link.open {
 			s.attributes = append(s.attributes, attribute{key, s.lexer.AttrVal()})
 		}
 	}
