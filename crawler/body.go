@@ -61,13 +61,15 @@ func (x *exchange) consume(response *http.Response) error {
 	case frontier.ForRobots:
 		return x.readRobots(body)
 	default:
-		return x.readPage(body)
+		return x.readPage(body, response.ContentLength)
 	}
 }
 
-func (x *exchange) readPage(body io.Reader) error {
+func (x *exchange) readPage(body io.Reader, promisedSize int64) error {
+	const trustedSize = 1 << 20 // a promise alone must not cost much memory
 	page := &x.answer.Page
 	x.body, _ = bodyPool.Get().(*bytes.Buffer)
+	x.body.Grow(int(min(promisedSize, trustedSize)) + bytes.MinRead)
 	if page.ContentType == "" {
 		if _, err := x.body.ReadFrom(io.LimitReader(body, sniffSize)); err != nil {
 			return err

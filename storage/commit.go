@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zeebo/xxh3"
 	"go.etcd.io/bbolt"
 )
 
@@ -18,6 +19,8 @@ type commit struct {
 	run    Run
 	seen   *seenCache
 	values []byte // bbolt refers to these until the transaction ends
+
+	sightings []sighting // of one page's links
 
 	changed map[ID]*change
 	added   map[string]ID // by index key
@@ -45,7 +48,7 @@ func (w *runWriter) Commit(_ context.Context, batch *Batch) ([]string, error) {
 		return c.writeRun(tx, batch)
 	})
 	if err != nil {
-		clear(w.seen.urls) // it knows of URLs that were not stored
+		w.seen = newSeenCache() // it knows of URLs that were not stored
 		return nil, err
 	}
 	w.run, w.values = c.run, c.values
@@ -72,7 +75,7 @@ func (c *commit) writeURLs(batch *Batch) error {
 }
 
 func (c *commit) sow(seed Seed) error {
-	id, err := c.claim(seed.URL, seed.Offer)
+	id, err := c.claim(seed.URL, c.seen.hash(indexKey(seed.URL, seed.Role)), &seed.Offer)
 	if err != nil || !seed.Again {
 		return err
 	}
@@ -83,14 +86,27 @@ func (c *commit) sow(seed Seed) error {
 	return err
 }
 
-func (c *commit) store(result *Result) (err error) {
+// claimLinks sets each link's To.
+func (c *commit) claimLinks(result *Result) (err error) {
+	c.sightings = slices.Grow(c.sightings[:0], len(result.Links))[:len(result.Links)]
+	for i := range result.Links {
+		c.sightings[i].hash = c.seen.hash(indexKey(result.Links[i].URL, result.Offers[i].Role))
+	}
+	for i := range c.sightings { // only to fetch the slots from memory: in a tight loop, those waits overlap
+		c.sightings[i].id = c.seen.firstSlot(c.sightings[i].hash).id
+	}
 	for i := range result.Links {
 		link := &result.Links[i]
-		if i > 0 && link.URL == result.Links[i-1].URL && result.Offers[i].Claim == result.Offers[i-1].Claim {
-			link.To = result.Links[i-1].To
-		} else if link.To, err = c.claim(link.URL, result.Offers[i]); err != nil {
+		if link.To, err = c.claim(link.URL, c.sightings[i].hash, &result.Offers[i]); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (c *commit) store(result *Result) error {
+	if err := c.claimLinks(result); err != nil {
+		return err
 	}
 	changed, err := c.change(result.Task.ID)
 	if err != nil {
@@ -125,15 +141,13 @@ func (c *commit) put(bucket table, key []byte, code func(*codec)) error {
 }
 
 // claim merges an offer into a URL's entry, which it creates if need be.
-func (c *commit) claim(url string, offer Offer) (ID, error) {
-	key := indexKey(url, offer.Role)
-	fingerprint := c.seen.fingerprint(key)
-	seen := c.seen.urls[fingerprint]
+func (c *commit) claim(url string, hash xxh3.Uint128, offer *Offer) (ID, error) {
+	seen := c.seen.recall(hash)
 	if seen.id != 0 && seen.claim.Merge(offer.Claim) == seen.claim {
 		return seen.id, nil
 	}
 	if seen.id == 0 {
-		seen.id = c.identify(key, url, offer.Claim)
+		seen.id = c.identify(indexKey(url, offer.Role), url, offer.Claim)
 	}
 	changed, err := c.change(seen.id)
 	if err != nil {
@@ -143,7 +157,7 @@ func (c *commit) claim(url string, offer Offer) (ID, error) {
 	if offer.Role != RoleNone {
 		changed.host = offer.Host
 	}
-	c.seen.remember(fingerprint, sighting{seen.id, changed.after.Claim})
+	c.seen.remember(sighting{hash, seen.id, changed.after.Claim})
 	return seen.id, nil
 }
 

@@ -1,36 +1,76 @@
 package storage
 
-import "hash/maphash"
+import (
+	"math/rand/v2"
 
-// At 32 bytes each, with the map's slack, a full cache takes about 70 MB.
-const maxSeenURLs = 1_750_000
+	"github.com/zeebo/xxh3"
+)
+
+const (
+	minSeenSlots = 1 << 12
+	maxSeenSlots = 1 << 21 // of 32 bytes
+	maxProbes    = 8
+)
 
 // A seenCache stands in front of the index on disk. Most links lead to a URL
-// that is already known and add nothing to its claim; they end here. Its keys
-// are 128-bit hashes, so it holds no pointers for the collector to trace.
+// that is already known and add nothing to its claim; they end here.
+//
+// It is not a map because every link comes here: a slot holds a URL's 128-bit
+// hash beside its value, so that a lookup misses the processor's cache once,
+// and a full table forgets one URL at a time.
 type seenCache struct {
-	seeds [2]maphash.Seed
-	urls  map[fingerprint]sighting
+	seed  uint64
+	slots []sighting
+	used  int
 }
 
-type fingerprint [2]uint64
-
 type sighting struct {
-	id    ID
+	hash  xxh3.Uint128
+	id    ID // 0 in an empty slot
 	claim Claim
 }
 
 func newSeenCache() seenCache {
-	return seenCache{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, urls: map[fingerprint]sighting{}}
+	return seenCache{seed: rand.Uint64(), slots: make([]sighting, minSeenSlots)}
 }
 
-func (c *seenCache) fingerprint(key string) fingerprint {
-	return fingerprint{maphash.String(c.seeds[0], key), maphash.String(c.seeds[1], key)}
+func (c *seenCache) hash(key string) xxh3.Uint128 { return xxh3.HashString128Seed(key, c.seed) }
+
+func (c *seenCache) firstSlot(hash xxh3.Uint128) *sighting {
+	return &c.slots[hash.Lo&uint64(len(c.slots)-1)]
 }
 
-func (c *seenCache) remember(key fingerprint, seen sighting) {
-	if len(c.urls) >= maxSeenURLs {
-		clear(c.urls)
+// slot returns the slot that has the hash, or else the one that it should take.
+func (c *seenCache) slot(hash xxh3.Uint128) *sighting {
+	mask := uint64(len(c.slots) - 1)
+	for probe := range uint64(maxProbes) {
+		if slot := &c.slots[(hash.Lo+probe)&mask]; slot.hash == hash || slot.id == 0 {
+			return slot
+		}
 	}
-	c.urls[key] = seen
+	return &c.slots[(hash.Lo+hash.Hi%maxProbes)&mask]
+}
+
+func (c *seenCache) recall(hash xxh3.Uint128) sighting {
+	if slot := c.slot(hash); slot.hash == hash {
+		return *slot
+	}
+	return sighting{hash: hash}
+}
+
+func (c *seenCache) remember(seen sighting) {
+	if c.used >= len(c.slots)/2 && len(c.slots) < maxSeenSlots {
+		old := c.slots
+		c.slots, c.used = make([]sighting, 2*len(old)), 0
+		for _, seen := range old {
+			if seen.id != 0 {
+				c.remember(seen)
+			}
+		}
+	}
+	slot := c.slot(seen.hash)
+	if slot.id == 0 {
+		c.used++
+	}
+	*slot = seen
 }

@@ -2,6 +2,7 @@ package pagefacts
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"unicode"
@@ -42,9 +43,15 @@ func (s *Scanner) addSpace() {
 	}
 }
 
+// Each byte of these is the same, for testing eight bytes of text at once.
+const (
+	eachByte = 0x0101010101010101
+	highBits = 0x80 * eachByte
+)
+
 // appendCollapsed appends text with each run of white space and control
-// characters as one space. All visible text passes here, so the loop has no
-// branch that depends on the data.
+// characters as one space. All visible text passes here, so it copies eight
+// bytes at a time where they need no change, and has no branch for single bytes.
 func appendCollapsed(dst, text []byte) []byte {
 	n := len(dst)
 	afterSpace := 1
@@ -52,14 +59,32 @@ func appendCollapsed(dst, text []byte) []byte {
 		afterSpace = 0
 	}
 	dst = slices.Grow(dst, len(text))[:n+len(text)]
-	for _, c := range text {
-		wide := int(c)
-		isSpace := int(uint(wide-' '-1) >> (bits.UintSize - 1))
-		dst[n] = byte(max(wide, ' '))
-		n += 1 - isSpace&afterSpace
-		afterSpace = isSpace
+	for len(text) > 0 {
+		for ; len(text) >= 8; text = text[8:] {
+			eight := binary.LittleEndian.Uint64(text)
+			blank := bytesBelow(eight, ' '+1)
+			if bytesBelow(eight, ' ')|blank&(blank<<8|uint64(afterSpace)<<7) != 0 {
+				break
+			}
+			binary.LittleEndian.PutUint64(dst[n:], eight)
+			n, afterSpace = n+8, int(blank>>63)
+		}
+		some := text[:min(len(text), 8)]
+		for _, c := range some {
+			wide := int(c)
+			isSpace := int(uint(wide-' '-1) >> (bits.UintSize - 1))
+			dst[n] = byte(max(wide, ' '))
+			n += 1 - isSpace&afterSpace
+			afterSpace = isSpace
+		}
+		text = text[len(some):]
 	}
 	return dst[:n]
+}
+
+// bytesBelow sets the high bit of each byte that is less than an ASCII limit.
+func bytesBelow(eight, limit uint64) uint64 {
+	return ^((eight | highBits) - limit*eachByte | eight) & highBits
 }
 
 func (sp *span) offerLabel(label []byte) {
@@ -106,8 +131,11 @@ func countWords(text []byte) int {
 	}
 	const lettersPerWord, firstLeadByte = 4, 0xE0
 	var ideographs, letters int
-	for i, c := range text {
-		if c < firstLeadByte || c == 0xE2 { // 0xE2 leads punctuation and symbols
+	for i := 0; i < len(text); i++ {
+		for i+8 < len(text) && binary.LittleEndian.Uint64(text[i:])&highBits == 0 {
+			i += 8
+		}
+		if c := text[i]; c < firstLeadByte || c == 0xE2 { // 0xE2 leads punctuation and symbols
 			continue
 		}
 		if r, _ := utf8.DecodeRune(text[i:]); unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {

@@ -27,7 +27,9 @@ func (r *Resolver) SetBase(base string) {
 // Append appends the canonical form of ref to dst. It reports false if ref is
 // invalid or is no http or https URL.
 func (r *Resolver) Append(dst, ref []byte) (extended []byte, ok bool) {
-	ref = bytes.TrimFunc(ref, func(c rune) bool { return c <= ' ' })
+	if len(ref) > 0 && min(ref[0], ref[len(ref)-1]) <= ' ' {
+		ref = bytes.TrimFunc(ref, func(c rune) bool { return c <= ' ' })
+	}
 	if fragment := bytes.IndexByte(ref, '#'); fragment == 0 || len(ref) == 0 {
 		return append(dst, r.base...), true
 	} else if fragment > 0 {
@@ -35,6 +37,9 @@ func (r *Resolver) Append(dst, ref []byte) (extended []byte, ok bool) {
 	}
 	if prefix, rest, plain := r.splitPlain(bytes.TrimSuffix(ref, []byte("#"))); plain {
 		return append(append(dst, prefix...), rest...), true
+	}
+	if origin, rest := r.splitAbsolute(bytes.TrimSuffix(ref, []byte("#"))); origin != "" {
+		return append(append(dst, origin...), rest...), true
 	}
 	if scheme := schemeOf(ref); len(scheme) > 0 && !bytes.EqualFold(scheme, []byte("http")) && !bytes.EqualFold(scheme, []byte("https")) {
 		return dst, false
@@ -72,6 +77,24 @@ func (r *Resolver) splitPlain(ref []byte) (prefix string, rest []byte, plain boo
 		prefix, rest = prefix[:strings.LastIndexByte(prefix[:len(prefix)-1], '/')+1], rest[len("../"):]
 	}
 	return prefix, rest, isPlain(rest)
+}
+
+// splitAbsolute recognises a plain path on another origin. Only the origin then
+// needs the parser, and it is far more often in the cache than the whole URL.
+func (r *Resolver) splitAbsolute(ref []byte) (origin string, rest []byte) {
+	if !isAbsolute(ref) {
+		return "", nil
+	}
+	host := bytes.IndexByte(ref, '/') + len("//")
+	length := bytes.IndexByte(ref[host:], '/')
+	if path := host + length; length > 0 && isPlain(ref[path:]) && isPlain(ref[host:path]) && bytes.IndexByte(ref[host:path], '?') < 0 {
+		return strings.TrimSuffix(r.resolveCached(ref[:path]), "/"), ref[path:]
+	}
+	return "", nil
+}
+
+func isAbsolute(ref []byte) bool {
+	return bytes.HasPrefix(ref, []byte("https://")) || bytes.HasPrefix(ref, []byte("http://"))
 }
 
 // isPlain reports that text has no scheme, no dot segment, and nothing to escape.
@@ -117,7 +140,7 @@ func (r *Resolver) resolveCached(ref []byte) string {
 // context returns as much of the base as can affect ref, so that pages share cache entries.
 func (r *Resolver) context(ref []byte) string {
 	switch {
-	case bytes.HasPrefix(ref, []byte("https://")) || bytes.HasPrefix(ref, []byte("http://")):
+	case isAbsolute(ref):
 		return ""
 	case ref[0] == '/':
 		return r.origin

@@ -1,0 +1,81 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/gocolly/colly/v2"
+)
+
+const connections = 16
+
+func runPeer(ctx context.Context, name, argument string) error {
+	transport := &http.Transport{MaxIdleConnsPerHost: connections}
+	if name == "colly" {
+		return crawlWithColly(transport, argument)
+	}
+	return fetchListed(ctx, transport, argument)
+}
+
+// crawlWithColly is colly as a careful user sets it up: a seen-set of their own, and enough idle connections.
+func crawlWithColly(transport *http.Transport, start string) error {
+	var seen, facts sync.Map
+	c := colly.NewCollector(colly.Async(), colly.AllowURLRevisit(), colly.MaxBodySize(0))
+	c.WithTransport(transport)
+	visit := func(url string) {
+		url, _, _ = strings.Cut(url, "#")
+		if _, known := seen.LoadOrStore(url, true); !known && strings.HasPrefix(url, start) {
+			_ = c.Visit(url) // the server's log shows what was missed
+		}
+	}
+	c.OnHTML("a[href], area[href], link[rel=next], link[rel=prev]", func(e *colly.HTMLElement) { visit(e.Request.AbsoluteURL(e.Attr("href"))) })
+	c.OnHTML("title, h1", func(e *colly.HTMLElement) { facts.Store(e.Name, e.Text) })
+	if err := c.Limit(&colly.LimitRule{DomainGlob: "*", Parallelism: connections}); err != nil {
+		return err
+	}
+	visit(start)
+	c.Wait()
+	return nil
+}
+
+// fetchListed is the floor: it is told the URLs, and discards the bodies.
+func fetchListed(ctx context.Context, transport *http.Transport, listFile string) error {
+	list, err := os.ReadFile(listFile)
+	if err != nil {
+		return err
+	}
+	var (
+		urls     = strings.Fields(string(list))
+		failures = make([]error, connections)
+		workers  sync.WaitGroup
+	)
+	for worker := range connections {
+		workers.Go(func() {
+			for i := worker; i < len(urls) && failures[worker] == nil; i += connections {
+				failures[worker] = fetch(ctx, transport, urls[i])
+			}
+		})
+	}
+	workers.Wait()
+	return errors.Join(failures...)
+}
+
+func fetch(ctx context.Context, transport *http.Transport, url string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, response.Body)
+	return errors.Join(err, response.Body.Close())
+}
