@@ -101,8 +101,9 @@ func (c *Crawler) crawl(ctx context.Context, f *frontier.Frontier) error {
 	defer workers.Wait()
 	requests, cancel := context.WithCancel(ctx)
 	defer cancel() // if the store fails, nothing in flight can be saved
+	extractors := newExtractors()
 	for range c.config.Workers {
-		w := c.newWorker(client)
+		w := c.newWorker(client, extractors)
 		workers.Go(func() {
 			f.Work(func(permit *frontier.Permit) frontier.Answer { return w.fetch(requests, permit) })
 		})

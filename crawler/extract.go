@@ -3,8 +3,8 @@ package crawler
 import (
 	"bytes"
 	"net/http"
+	"runtime"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
@@ -18,9 +18,15 @@ import (
 // Each link counts with its base URL, which could otherwise multiply a page's cost a thousandfold.
 const maxLinkBytes = 32 << 20
 
-// An extractor's buffers and resolve cache are worth keeping warm, and only as
-// many are needed as there are cores; so workers share them.
-var extractorPool = sync.Pool{New: func() any { return new(extractor) }}
+// newExtractors returns one for each core, for the workers to share: an
+// extractor's buffers and caches are worth keeping warm.
+func newExtractors() chan *extractor {
+	extractors := make(chan *extractor, runtime.GOMAXPROCS(0))
+	for range cap(extractors) {
+		extractors <- new(extractor)
+	}
+	return extractors
+}
 
 type extractor struct {
 	scanner  pagefacts.Scanner
@@ -34,7 +40,7 @@ type extractor struct {
 }
 
 // extract takes the links and facts of a page that has been received.
-func (x *exchange) extract(header http.Header) {
+func (x *exchange) extract(header http.Header, extractors chan *extractor) {
 	page := &x.answer.Page
 	if page.Status == http.StatusNotModified {
 		page.Directives, _ = pagefacts.FromHeader(header)
@@ -42,8 +48,8 @@ func (x *exchange) extract(header http.Header) {
 	if x.permit.Purpose != frontier.ForPage || !page.OK() {
 		return
 	}
-	e, _ := extractorPool.Get().(*extractor)
-	defer extractorPool.Put(e)
+	e := <-extractors
+	defer func() { extractors <- e }()
 	e.spent, e.baseLength, e.encoding = 0, len(x.permit.URL), nil
 	e.resolver.SetBase(x.permit.URL)
 

@@ -20,7 +20,7 @@ type worker struct {
 	exchange  *exchange
 }
 
-func (c *Crawler) newWorker(client *http.Client) *worker {
+func (c *Crawler) newWorker(client *http.Client, extractors chan *extractor) *worker {
 	// NewCollector would let COLLY_* variables override these settings.
 	w := &worker{Crawler: c, collector: &colly.Collector{}}
 	w.collector.Init()
@@ -28,7 +28,7 @@ func (c *Crawler) newWorker(client *http.Client) *worker {
 	w.collector.AllowURLRevisit = true
 	w.collector.ParseHTTPErrorResponse = true
 	w.collector.SetClient(client)
-	w.collector.OnResponse(func(response *colly.Response) { w.exchange.extract(*response.Headers) })
+	w.collector.OnResponse(func(response *colly.Response) { w.exchange.extract(*response.Headers, extractors) })
 	return w
 }
 

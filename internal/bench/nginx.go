@@ -123,7 +123,7 @@ func writeManuals(root string) error {
 
 // writeGenerated writes pages of about 30 KB with 100 links.
 func writeGenerated(root string) error {
-	zipper, site := gzip.NewWriter(nil), testsite.Generated{Pages: 20_000, Links: 99, Words: 4800}
+	zipper, site := gzip.NewWriter(nil), testsite.Generated{Pages: 5000, Links: 99, Words: 4800}
 	for n := range site.Pages {
 		name, page := site.Path(n), httptest.NewRecorder()
 		if site.ServeHTTP(page, httptest.NewRequestWithContext(context.Background(), http.MethodGet, name, nil)); n == 0 {

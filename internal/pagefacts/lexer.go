@@ -11,12 +11,9 @@ import (
 // result to x/net/html's tree.
 
 // next returns the next token outside raw text.
-func (s *Scanner) next() (html.TokenType, []byte) {
-	ahead := s.ahead()
+func (s *Scanner) next(ahead []byte) (html.TokenType, []byte) {
 	switch {
 	case len(ahead) < len("<a>"):
-	case ahead[0] != '<': // the lexer would take text a byte at a time
-		return html.TextToken, s.skip(indexOrEnd(ahead, '<'))
 	case isLetter(ahead[1]):
 		return s.nextStartTag(ahead)
 	case ahead[1] != '!':

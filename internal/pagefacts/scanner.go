@@ -47,6 +47,7 @@ type Scanner struct {
 	Document
 	input *parse.Input
 	lexer *html.Lexer
+	known *knownTags
 	xhtml bool
 
 	text       []byte // the visible text, with white space collapsed
@@ -83,8 +84,11 @@ type span struct {
 func (s *Scanner) Scan(body []byte, xhtml bool) Document {
 	input := parse.NewInputBytes(bytes.TrimPrefix(body, []byte("\uFEFF")))
 	defer input.Restore()
+	if s.known == nil {
+		s.known = new(knownTags)
+	}
 	*s = Scanner{
-		Document: Document{Refs: s.Refs[:0]}, input: input, lexer: html.NewLexer(input), xhtml: xhtml,
+		Document: Document{Refs: s.Refs[:0]}, input: input, lexer: html.NewLexer(input), known: s.known, xhtml: xhtml,
 		text: s.text[:0], decoded: s.decoded[:0], anchors: s.anchors[:0], attributes: s.attributes, islands: s.islands[:0],
 	}
 	for s.step() {
@@ -100,22 +104,50 @@ func (s *Scanner) Scan(body []byte, xhtml bool) Document {
 }
 
 func (s *Scanner) step() (more bool) {
-	switch token, text := s.next(); token {
+	ahead := s.ahead()
+	if len(ahead) > 0 && ahead[0] != '<' { // the lexer would take text a byte at a time
+		text := s.skip(indexOrEnd(ahead, '<'))
+		s.addText(text)
+		ahead = ahead[len(text):]
+	}
+	tag, known := s.known.lookUp(ahead)
+	if known.is(tag) {
+		if s.skip(len(tag)); known.kind&notable != 0 {
+			s.endTag(tag[len("</"):len(tag)-1], known.kind)
+		} else {
+			s.plainTag(known.kind)
+		}
+		return true
+	}
+	var (
+		kind       element
+		repeatable bool
+	)
+	switch token, text := s.next(ahead); token {
 	case html.ErrorToken:
 		return false
 	case html.StartTagToken:
-		return s.readTag(text)
+		if kind = elementOf(text); !s.readTag(text, kind) {
+			return false
+		}
+		repeatable = kind&notable == 0 && len(s.attributes) == 0
 	case html.EndTagToken:
-		s.endTag(text)
+		if end := bytes.IndexAny(text, spaces+"/"); end >= 0 {
+			text = text[:end]
+		}
+		kind, repeatable = elementOf(text), len(tag) == len(text)+len("</>")
+		s.endTag(text, kind)
 	case html.TextToken:
 		s.addText(text)
 	default:
 	}
+	if repeatable && known != nil && len(ahead)-len(s.ahead()) == len(tag) {
+		known.set(tag, kind)
+	}
 	return true
 }
 
-func (s *Scanner) readTag(name []byte) (more bool) {
-	kind := elementOf(name)
+func (s *Scanner) readTag(name []byte, kind element) (more bool) {
 	s.attributes = s.attributes[:0]
 	token, _ := s.lexer.Next()
 	for ; token == html.AttributeToken; token, _ = s.lexer.Next() {
@@ -125,7 +157,7 @@ func (s *Scanner) readTag(name []byte) (more bool) {
 		}
 		if len(s.attributes) == maxAttributes {
 			s.Truncated = true
-		} else if kind&notable != 0 || string(key) == "id" || s.link.open {
+		} else if kind&notable != 0 || string(key) == "id" || string(key) == "aria-label" {
 			s.attributes = append(s.attributes, attribute{key, s.lexer.AttrVal()})
 		}
 	}
@@ -144,7 +176,7 @@ func (s *Scanner) readTag(name []byte) (more bool) {
 		s.within = visibleText
 	}
 	if closed {
-		s.endTag(name)
+		s.endTag(name, kind)
 	}
 	return true
 }

@@ -8,10 +8,18 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-func (s *Scanner) startTag(name []byte, kind element) {
+// plainTag does what every tag does, start or end. For most, that is all.
+func (s *Scanner) plainTag(kind element) {
 	if kind&endsForeign != 0 {
 		s.leaveForeign()
 	}
+	if kind&inline == 0 && s.templates == 0 {
+		s.addSpace()
+	}
+}
+
+func (s *Scanner) startTag(name []byte, kind element) {
+	s.plainTag(kind)
 	if kind&raw != 0 {
 		s.within = ignoredText
 	}
@@ -20,9 +28,6 @@ func (s *Scanner) startTag(name []byte, kind element) {
 	}
 	if s.templates > 0 {
 		return // its content is inert, and full of placeholders
-	}
-	if kind&inline == 0 {
-		s.addSpace()
 	}
 	if len(s.attributes) > 0 {
 		s.addAnchor(s.attribute("id"))
@@ -66,17 +71,8 @@ func (s *Scanner) nest(name []byte) {
 	}
 }
 
-func (s *Scanner) endTag(name []byte) {
-	kind := elementOf(name)
-	if kind == 0 {
-		if end := bytes.IndexAny(name, spaces+"/"); end >= 0 {
-			name = name[:end]
-			kind = elementOf(name)
-		}
-	}
-	if kind&endsForeign != 0 {
-		s.leaveForeign()
-	}
+func (s *Scanner) endTag(name []byte, kind element) {
+	s.plainTag(kind)
 	switch {
 	case kind&notable == 0:
 	case kind&raw != 0:
@@ -91,9 +87,6 @@ func (s *Scanner) endTag(name []byte) {
 		s.noscript = max(s.noscript-1, 0)
 	case string(name) == "template":
 		s.templates = max(s.templates-1, 0)
-	}
-	if kind&inline == 0 && s.templates == 0 {
-		s.addSpace()
 	}
 }
 

@@ -1,0 +1,19 @@
+package main
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// paceCollector sets how far the heap may grow before the next collection, and
+// runs again after that one. Go's fixed doubling suits neither end: a small
+// crawl would collect every few pages, and a large one would double tables
+// that hold no pointers, and so cost little to collect more often.
+func paceCollector() {
+	const headroom, leastPercent, mostPercent = 40 << 20, 35, 400
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(min(max(100*headroom/(live[0].Value.Uint64()+1), leastPercent), mostPercent)))
+	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
+}
