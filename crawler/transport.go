@@ -41,6 +41,12 @@ type exchange struct {
 
 type exchangeKey struct{}
 
+// attachTo returns the context for the exchange's request.
+func (x *exchange) attachTo(ctx context.Context) context.Context {
+	trace := &httptrace.ClientTrace{GotConn: x.gotConnection, WroteRequest: x.wroteRequest}
+	return context.WithValue(httptrace.WithClientTrace(ctx, trace), exchangeKey{}, x)
+}
+
 func exchangeOf(ctx context.Context) *exchange {
 	x, _ := ctx.Value(exchangeKey{}).(*exchange)
 	return x
@@ -85,8 +91,7 @@ func (t *transport) RoundTrip(request *http.Request) (_ *http.Response, err erro
 	if x.proxy, err = t.proxyFor(request.URL); err != nil {
 		return nil, proxyError(err)
 	}
-	trace := &httptrace.ClientTrace{GotConn: x.gotConnection, WroteRequest: x.wroteRequest}
-	response, err := t.network.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	response, err := t.network.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}

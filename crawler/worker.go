@@ -40,7 +40,7 @@ func (w *worker) fetch(ctx context.Context, permit *frontier.Permit) frontier.An
 	limited, cancel := context.WithTimeout(ctx, w.config.Timeout)
 	defer cancel()
 	w.exchange.abort = cancel
-	w.collector.Context = context.WithValue(limited, exchangeKey{}, w.exchange)
+	w.collector.Context = w.exchange.attachTo(limited)
 	if err := w.collector.Request(permit.Method, permit.URL, nil, nil, w.header(permit)); err != nil {
 		if ctx.Err() != nil {
 			return frontier.Answer{}

@@ -35,7 +35,7 @@ func (g Generated) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	const children = 10
 	random := rand.New(rand.NewPCG(uint64(n), 0))
 	name := "Page " + strconv.Itoa(n)
-	page := []byte("<!doctype html><html lang=en><title>" + name + "</title><h1>" + name + "</h1>\n<p>")
+	page := []byte("<!doctype html><html lang=en><meta charset=utf-8><title>" + name + "</title><h1>" + name + "</h1>\n<p>")
 	for range g.Words {
 		page = append(append(page, words[random.IntN(len(words))]...), ' ')
 	}
