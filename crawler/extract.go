@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"net/http"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 
 	"github.com/politely/politely/frontier"
 	"github.com/politely/politely/internal/pagefacts"
@@ -31,6 +33,7 @@ func newExtractors() chan *extractor {
 type extractor struct {
 	scanner  pagefacts.Scanner
 	resolver weburl.Resolver
+	decoded  []byte // a page that did not come in UTF-8
 	url      []byte
 	strings  strings.Builder // backs the strings of a page's links, to save an allocation for each
 
@@ -79,7 +82,8 @@ func (e *extractor) toUTF8(body []byte, contentType string) []byte {
 		e.encoding = encoding
 	}
 	if name != "utf-8" {
-		body, _ = encoding.NewDecoder().Bytes(body) // decoders replace what is invalid
+		e.decoded, _, _ = transform.Append(encoding.NewDecoder(), slices.Grow(e.decoded[:0], len(body)+1), body) // decoders replace what is invalid
+		return e.decoded
 	}
 	return body
 }

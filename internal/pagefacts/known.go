@@ -19,8 +19,11 @@ type knownTag struct {
 
 type knownTags [1024]knownTag
 
-// lookUp takes what is ahead, up to the first ">", for a tag. If that is too long to be known, the entry is nil.
+// lookUp takes what is ahead, up to the first ">", for a tag. If that cannot be known, the entry is nil.
 func (k *knownTags) lookUp(ahead []byte) (tag []byte, entry *knownTag) {
+	if bytes.HasPrefix(ahead, []byte("<a ")) { // the commonest of those that never are
+		return nil, nil
+	}
 	end := bytes.IndexByte(ahead[:min(len(ahead), maxKnownTag)], '>')
 	if end < 0 {
 		return nil, nil

@@ -3,7 +3,6 @@ package pagefacts
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 
 	"github.com/politely/politely/storage"
 )
@@ -100,8 +99,8 @@ func (s *Scanner) openLink(isArea bool) {
 	s.closeLink()
 	var href, label []byte
 	ref := Ref{Kind: storage.LinkAnchor}
-	for _, a := range slices.Backward(s.attributes) { // so that the first of two wins
-		switch string(a.name) {
+	for i := len(s.attributes) - 1; i >= 0; i-- { // so that the first of two wins
+		switch a := s.attributes[i]; string(a.name) {
 		case "href":
 			href = s.value(a)
 		case "name":
