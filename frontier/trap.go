@@ -3,7 +3,7 @@ package frontier
 import (
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
@@ -50,7 +50,7 @@ func (t *traps) remember(hash uint64) (known bool) {
 
 func (t *traps) rememberPage(url string, html *storage.HTML) (exact, inGist bool) {
 	exact = t.remember(exactHash(url, html)) || weburl.RepeatsItself(url)
-	return exact, html.Gist != 0 && t.remember(html.Gist^xxhash.Sum64String(weburl.Origin(url)))
+	return exact, html.Gist != 0 && t.remember(html.Gist^xxh3.HashString(weburl.Origin(url)))
 }
 
 func (t *traps) hasSeen(url string, html *storage.HTML) bool {
@@ -59,7 +59,7 @@ func (t *traps) hasSeen(url string, html *storage.HTML) bool {
 }
 
 func exactHash(url string, html *storage.HTML) uint64 {
-	return html.TextAndTitleHash() ^ xxhash.Sum64String(weburl.Origin(url))
+	return html.TextAndTitleHash() ^ xxh3.HashString(weburl.Origin(url))
 }
 
 // observe passes a page's echoes on to its links.

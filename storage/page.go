@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 )
 
 // A Record is all that a run knows about one URL, but for its links.
@@ -104,7 +104,7 @@ type HTML struct {
 // TextAndTitleHash is equal for pages that a visitor could not tell apart.
 func (h *HTML) TextAndTitleHash() uint64 {
 	const odd = 0x9E3779B97F4A7C15 // so that a title that is the whole text does not cancel it
-	return h.TextHash*odd + xxhash.Sum64String(h.Title)
+	return h.TextHash*odd + xxh3.HashString(h.Title)
 }
 
 // Sitemap holds the facts found in a sitemap file. Its entries are its links.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/politely/politely/storage"
 )
@@ -77,10 +77,5 @@ type FindingID uint64
 func (id FindingID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
 
 func findingID(check *Check, identity string) FindingID {
-	var hash xxhash.Digest
-	hash.Reset()
-	_, _ = hash.WriteString(cmp.Or(check.sameFaultAs, check.ID))
-	_, _ = hash.WriteString(" ")
-	_, _ = hash.WriteString(identity)
-	return FindingID(hash.Sum64())
+	return FindingID(xxh3.HashString(cmp.Or(check.sameFaultAs, check.ID) + " " + identity))
 }

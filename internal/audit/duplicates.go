@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
@@ -29,7 +29,7 @@ type fingerprint struct {
 
 func (a *Audit) noteDuplicates(r *storage.Record) {
 	// Unrelated sites in one run are not compared. Twins are.
-	site := xxhash.Sum64String(strings.TrimPrefix(weburl.Host(r.URL), "www."))
+	site := xxh3.HashString(strings.TrimPrefix(weburl.Host(r.URL), "www."))
 	note := func(kind duplicateKind, hash uint64) {
 		a.duplicates[kind] = append(a.duplicates[kind], fingerprint{hash ^ site, r.ID, uint32(r.HTML.TextHash)})
 	}
@@ -42,10 +42,10 @@ func (a *Audit) noteDuplicates(r *storage.Record) {
 		note(sameText, r.HTML.TextHash)
 	}
 	if r.HTML.Title != "" {
-		note(sameTitle, xxhash.Sum64String(r.HTML.Title))
+		note(sameTitle, xxh3.HashString(r.HTML.Title))
 	}
 	if r.HTML.Description != "" {
-		note(sameDescription, xxhash.Sum64String(r.HTML.Description))
+		note(sameDescription, xxh3.HashString(r.HTML.Description))
 	}
 }
 

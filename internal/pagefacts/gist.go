@@ -3,7 +3,7 @@ package pagefacts
 import (
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 )
 
 // A Gist hashes text without the numbers that merely repeat those in the URLs
@@ -11,13 +11,13 @@ import (
 // two pages of a list of numbered items do not.
 type Gist struct {
 	own    []int
-	digest *xxhash.Digest
+	digest *xxh3.Hasher
 }
 
 // NewGist starts a gist, given the path and query of the page and of the others in its series that it links to.
 func NewGist(targets []string) *Gist {
 	const maxNumbers = 64
-	g := &Gist{digest: xxhash.New()}
+	g := &Gist{digest: xxh3.New()}
 	for i := 0; i < len(targets) && len(g.own) < maxNumbers; i++ {
 		eachNumber([]byte(targets[i]), func([]byte) {}, func(n int, _ []byte) {
 			if len(g.own) < maxNumbers && !slices.Contains(g.own, n) {

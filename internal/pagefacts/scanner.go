@@ -5,9 +5,9 @@ package pagefacts
 import (
 	"bytes"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/html"
+	"github.com/zeebo/xxh3"
 
 	"github.com/politely/politely/storage"
 )
@@ -99,7 +99,7 @@ func (s *Scanner) Scan(body []byte, xhtml bool) Document {
 	text := bytes.TrimSuffix(s.text, []byte(" "))
 	s.Text = text
 	s.Facts.Anchors = storage.NewAnchors(s.anchors)
-	s.Facts.Words, s.Facts.TextHash = countWords(text), xxhash.Sum64(text)
+	s.Facts.Words, s.Facts.TextHash = countWords(text), xxh3.Hash(text)
 	return s.Document
 }
 

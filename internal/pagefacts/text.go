@@ -50,8 +50,8 @@ const (
 )
 
 // appendCollapsed appends text with each run of white space and control
-// characters as one space. All visible text passes here, so it copies eight
-// bytes at a time where they need no change, and has no branch for single bytes.
+// characters as one space. All visible text passes here, so it copies the
+// stretches that need no change, and has no branch for single bytes.
 func appendCollapsed(dst, text []byte) []byte {
 	n := len(dst)
 	afterSpace := 1
@@ -60,31 +60,37 @@ func appendCollapsed(dst, text []byte) []byte {
 	}
 	dst = slices.Grow(dst, len(text))[:n+len(text)]
 	for len(text) > 0 {
-		for ; len(text) >= 8; text = text[8:] {
-			eight := binary.LittleEndian.Uint64(text)
-			blank := bytesBelow(eight, ' '+1)
-			if bytesBelow(eight, ' ')|blank&(blank<<8|uint64(afterSpace)<<7) != 0 {
-				break
+		if len(text) >= 8 {
+			if tidy := tidyLength(text, afterSpace); tidy > 0 {
+				n += copy(dst[n:], text[:tidy])
+				text, afterSpace = text[tidy:], isSpace(text[tidy-1])
 			}
-			binary.LittleEndian.PutUint64(dst[n:], eight)
-			n, afterSpace = n+8, int(blank>>63)
 		}
 		some := text[:min(len(text), 8)]
 		for _, c := range some {
-			wide := int(c)
-			isSpace := int(uint(wide-' '-1) >> (bits.UintSize - 1))
-			dst[n] = byte(max(wide, ' '))
-			n += 1 - isSpace&afterSpace
-			afterSpace = isSpace
+			dst[n] = byte(max(int(c), ' '))
+			n += 1 - isSpace(c)&afterSpace
+			afterSpace = isSpace(c)
 		}
 		text = text[len(some):]
 	}
 	return dst[:n]
 }
 
-// bytesBelow sets the high bit of each byte that is less than an ASCII limit.
-func bytesBelow(eight, limit uint64) uint64 {
-	return ^((eight | highBits) - limit*eachByte | eight) & highBits
+// isSpace returns 1 for a space or a control character, and else 0.
+func isSpace(c byte) int { return int(uint(int(c)-' '-1) >> (bits.UintSize - 1)) }
+
+// tidyLength returns how much of text, in steps of eight bytes, has no control character and no space after a space.
+func tidyLength(text []byte, afterSpace int) (n int) {
+	for carried := uint64(afterSpace) << 7; n <= len(text)-8; n += 8 {
+		eight := binary.LittleEndian.Uint64(text[n : n+8])
+		blank := ^((eight | highBits) - (' '+1)*eachByte | eight) & highBits // the high bit of each byte up to a space
+		if isControl := ^(eight << 2); blank&(isControl|blank<<8|carried) != 0 {
+			break
+		}
+		carried = blank >> 56
+	}
+	return n
 }
 
 func (sp *span) offerLabel(label []byte) {
@@ -132,8 +138,8 @@ func countWords(text []byte) int {
 	const lettersPerWord, firstLeadByte = 4, 0xE0
 	var ideographs, letters int
 	for i := 0; i < len(text); i++ {
-		for i+8 < len(text) && binary.LittleEndian.Uint64(text[i:])&highBits == 0 {
-			i += 8
+		for i%32 == 0 && i+32 < len(text) && isASCII((*[32]byte)(text[i:])) {
+			i += 32
 		}
 		if c := text[i]; c < firstLeadByte || c == 0xE2 { // 0xE2 leads punctuation and symbols
 			continue
@@ -145,4 +151,9 @@ func countWords(text []byte) int {
 		}
 	}
 	return bytes.Count(text, []byte(" ")) + 1 + ideographs + letters/lettersPerWord
+}
+
+func isASCII(text *[32]byte) bool {
+	order := binary.LittleEndian
+	return (order.Uint64(text[:])|order.Uint64(text[8:])|order.Uint64(text[16:])|order.Uint64(text[24:]))&highBits == 0
 }

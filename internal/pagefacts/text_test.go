@@ -1,0 +1,30 @@
+package pagefacts
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheFastTextLoopsAgreeWithPlainOnes(t *testing.T) {
+	random, blanks := rand.New(rand.NewPCG(3, 4)), regexp.MustCompile(`[\x00- ]+`)
+	rare := []string{" ", " ", " ", "\n", "\x00", "\x1f", "!", "\x7f", "\u00a0", "à", "語"}
+	for range 5000 {
+		var got []byte
+		var whole string
+		for range 3 {
+			var text string
+			for range random.IntN(12) {
+				text += strings.Repeat("a", random.IntN(1<<random.IntN(7))) + rare[random.IntN(len(rare))]
+			}
+			got, whole = appendCollapsed(got, []byte(text)), whole+text
+		}
+		require.Equal(t, strings.TrimLeft(blanks.ReplaceAllString(whole, " "), " "), string(got))
+		if len(got) > 0 {
+			require.Equal(t, strings.Count(string(got), " ")+1+strings.Count(whole, "語"), countWords(got))
+		}
+	}
+}
