@@ -59,6 +59,8 @@ linters:
               desc: the crawler stores facts and does not judge them
             - pkg: github.com/politely/politely/internal/report
               desc: imports run one way
+            - pkg: github.com/politely/politely/storage/postgres
+              desc: programs that embed the crawler choose their own store
             - pkg: github.com/spf13
               desc: programs that embed the crawler must not get the command line's libraries
 

@@ -54,6 +54,8 @@ allow_private: false
 
 # Audit; docs/checks.md describes the checks
 
+# Print each page as a JSON line, with its text, as it is crawled.
+stream: false
 # Where to write the HTML report. Default: in the state folder.
 report: ""
 # Exit with 1 on such a finding: never, error, warning, new-error or new-warning.
@@ -97,6 +99,22 @@ webhook: ""
 webhook_secret: ""
 # Write Prometheus metrics to this file.
 metrics_file: ""
+
+# For politely serve
+
+# Where to serve. A bare port is on loopback.
+listen: 127.0.0.1:8080
+# Jobs that run at once.
+max_jobs: 100
+# Jobs that may wait.
+max_queued: 1000
+# Delete a job and its results this long after its end.
+keep_for: 336h
+# Ended jobs that are kept at most.
+keep_jobs: 1000
+
+# The log
+
 # How to write the log: text or json.
 log_format: text
 # Log every request.

@@ -21,29 +21,31 @@ type SiteError struct {
 
 func (e *SiteError) Error() string { return "could not crawl " + e.URL + ": " + e.Cause }
 
-// conclude gives the run its final state. stopped is the context's error, if that ended the crawl.
-func (c *Crawler) conclude(ctx context.Context, run storage.Writer, stopped error, cutByMaxPages bool) (Summary, error) {
+// conclude gives the run its final state. It is finished only if announce succeeds.
+func (c *Crawl) conclude(ctx context.Context, run storage.Writer, end ending, announce func() error) (Summary, error) {
 	setAside, lost, err := surveyHosts(ctx, run)
 	if err != nil {
 		return Summary{}, err
 	}
-	ending := storage.Batch{State: storage.StateInterrupted}
+	last, stopped := storage.Batch{State: storage.StateInterrupted}, end.stopped
 	if stopped == nil {
 		failure, err := c.startFailure(ctx, run)
 		switch {
 		case err != nil:
 			return Summary{}, err
 		case lost != nil:
-			ending.Note, stopped = lost.Error(), lost
+			last.Note, stopped = lost.Error(), lost
 		case failure != nil:
-			ending.State, ending.Note, stopped = storage.StateFailed, failure.Error(), failure
-		case cutByMaxPages:
-			ending.State, ending.Note = storage.StatePartial, "stopped at max-pages"
+			last.State, last.Note, stopped = storage.StateFailed, failure.Error(), failure
 		default:
-			ending.State = storage.StateComplete
+			if stopped = announce(); stopped == nil && end.cutByMaxPages {
+				last.State, last.Note = storage.StatePartial, "stopped at max-pages"
+			} else if stopped == nil {
+				last.State = storage.StateComplete
+			}
 		}
 	}
-	if _, err := run.Commit(ctx, &ending); err != nil {
+	if _, err := run.Commit(ctx, &last); err != nil {
 		return Summary{}, err
 	}
 	return Summary{Run: run.Run(), SetAside: setAside}, stopped
@@ -80,7 +82,7 @@ func surveyHosts(ctx context.Context, run storage.Reader) (setAside []storage.Ho
 
 // startFailure returns nil if the crawl got under way. A start page that is
 // missing or closed is no failure if a sitemap led to other pages.
-func (c *Crawler) startFailure(ctx context.Context, run storage.Writer) (failure *SiteError, err error) {
+func (c *Crawl) startFailure(ctx context.Context, run storage.Writer) (failure *SiteError, err error) {
 	for _, url := range c.site.URLs {
 		end, loops, err := followRedirects(ctx, run, url)
 		if err != nil {
@@ -109,7 +111,7 @@ func followRedirects(ctx context.Context, run storage.Reader, url string) (end s
 	return end, true, nil
 }
 
-func (c *Crawler) explainStart(ctx context.Context, run storage.Writer, end *storage.Record, loops bool) *SiteError {
+func (c *Crawl) explainStart(ctx context.Context, run storage.Writer, end *storage.Record, loops bool) *SiteError {
 	robotsURL := weburl.Origin(end.URL) + "/robots.txt"
 	switch {
 	case loops:
@@ -118,7 +120,7 @@ func (c *Crawler) explainStart(ctx context.Context, run storage.Writer, end *sto
 		return &SiteError{Cause: "that is outside the site", Advice: "To crawl that site, start from " + end.URL}
 	case end.Outcome == storage.Disallowed:
 		file, _ := run.RobotsFile(ctx, weburl.Origin(end.URL)) // without it, only the quotation is missing
-		agent := robots.AgentName(c.config.UserAgent)
+		agent := robots.AgentName(run.Run().Terms.UserAgent)
 		return &SiteError{
 			Cause:  fmt.Sprintf("the page is closed to %s by line %d of %s: %.200q", agent, end.RobotsLine, robotsURL, robots.Parse(file.Text).Line(end.RobotsLine)),
 			Advice: "If the site is yours, let this crawler in with these two lines in robots.txt:\n\n    User-agent: " + agent + "\n    Allow: /",
@@ -129,6 +131,8 @@ func (c *Crawler) explainStart(ctx context.Context, run storage.Writer, end *sto
 			Advice: "Nothing is fetched while a site's rules are unknown. Check the address, with its\nhttp:// or https://. If the site is yours, make " +
 				robotsURL + "\nanswer 200, or 404 if there are no rules.",
 		}
+	case end.Reason == storage.ReasonFiltered:
+		return &SiteError{Cause: "the filter refuses it", Advice: "Let the start URL through, or there are no links to follow."}
 	case end.Reason == storage.ReasonHostSetAside:
 		return &SiteError{Cause: end.Cause(), Advice: "Try again later, or allow a longer wait with max-wait."}
 	default:

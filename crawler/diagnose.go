@@ -13,6 +13,11 @@ import (
 	"github.com/politely/politely/storage"
 )
 
+func (x *exchange) fail(err error, timeout time.Duration) {
+	x.answer.Links, x.answer.Page.Outcome = nil, storage.Failed
+	x.answer.Page.Reason, x.answer.Page.Detail = x.diagnose(err, timeout)
+}
+
 // diagnose names the kind of a failure, and its cause in words that are the same from run to run.
 func (x *exchange) diagnose(err error, timeout time.Duration) (storage.Reason, string) {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {

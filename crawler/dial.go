@@ -23,7 +23,7 @@ type dialer struct {
 	trusted       map[string]bool // by host name
 }
 
-func newDialer(config *Config, starts []start) *dialer {
+func newDialer(config *Config, trusted []start) *dialer {
 	d := &dialer{
 		open:      net.Dialer{Timeout: config.Timeout},
 		guarded:   net.Dialer{Timeout: config.Timeout, Control: refusePrivate},
@@ -31,11 +31,9 @@ func newDialer(config *Config, starts []start) *dialer {
 		trustsAll: config.AllowPrivate,
 		trusted:   map[string]bool{},
 	}
-	if config.AllowPrivateStart {
-		for _, start := range starts {
-			for _, origin := range weburl.Twins(start.url) {
-				d.trusted[weburl.Host(origin)] = true
-			}
+	for _, start := range trusted {
+		for _, origin := range weburl.Twins(start.url) {
+			d.trusted[weburl.Host(origin)] = true
 		}
 	}
 	return d
@@ -55,7 +53,7 @@ func (d *dialer) dial(ctx context.Context, network, address string) (net.Conn, e
 }
 
 func refusePrivate(_, address string, _ syscall.RawConn) error {
-	if target, err := netip.ParseAddrPort(address); err != nil || !isPublic(target.Addr()) {
+	if target, err := netip.ParseAddrPort(address); err != nil || isPrivate(target.Addr()) {
 		return errPrivateAddress
 	}
 	return nil
@@ -77,11 +75,11 @@ var (
 	}
 )
 
-func isPublic(address netip.Addr) bool {
+func isPrivate(address netip.Addr) bool {
 	address = address.Unmap().WithZone("")
 	if nat64.Contains(address) { // how an IPv6-only network reaches IPv4, public or not
 		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
 	}
-	return address.IsGlobalUnicast() && !address.IsPrivate() &&
-		!slices.ContainsFunc(reserved, func(p netip.Prefix) bool { return p.Contains(address) })
+	return !address.IsGlobalUnicast() || address.IsPrivate() ||
+		slices.ContainsFunc(reserved, func(p netip.Prefix) bool { return p.Contains(address) })
 }

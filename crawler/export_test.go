@@ -11,10 +11,10 @@ import (
 )
 
 // IsPublic lets tests check addresses without dialling them.
-var IsPublic = isPublic
+func IsPublic(address netip.Addr) bool { return !isPrivate(address) }
 
 // Route stands in for DNS and default ports: it sends each "host:port" to a loopback server.
-func (c *Crawler) Route(routes map[string]string) {
+func (c *Crawl) Route(routes map[string]string) {
 	c.transport.proxyFor = func(*url.URL) (*url.URL, error) { return nil, nil }
 	c.transport.network.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		if routes[address] == "" {
@@ -25,7 +25,7 @@ func (c *Crawler) Route(routes map[string]string) {
 }
 
 // UseNetwork sets the resolver and the proxy, which may be nil. Whatever the resolver says, nothing but loopback is dialled.
-func (c *Crawler) UseNetwork(resolver *net.Resolver, proxy *url.URL) {
+func (c *Crawl) UseNetwork(resolver *net.Resolver, proxy *url.URL) {
 	c.transport.proxyFor = func(*url.URL) (*url.URL, error) { return proxy, nil }
 	for _, d := range []*net.Dialer{&c.transport.dialer.open, &c.transport.dialer.guarded} {
 		control := d.Control
@@ -41,4 +41,4 @@ func (c *Crawler) UseNetwork(resolver *net.Resolver, proxy *url.URL) {
 }
 
 // Transport returns the transport under colly.
-func (c *Crawler) Transport() http.RoundTripper { return c.transport }
+func (c *Crawl) Transport() http.RoundTripper { return c.transport }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
@@ -25,13 +26,14 @@ const maxLinkBytes = 32 << 20
 func newExtractors() chan *extractor {
 	extractors := make(chan *extractor, runtime.GOMAXPROCS(0))
 	for range cap(extractors) {
-		extractors <- new(extractor)
+		extractors <- &extractor{reader: pagefacts.NewReadingScanner()}
 	}
 	return extractors
 }
 
 type extractor struct {
 	scanner  pagefacts.Scanner
+	reader   pagefacts.Scanner // for the crawls that want main text
 	resolver weburl.Resolver
 	decoded  []byte // a page that did not come in UTF-8
 	url      []byte
@@ -43,16 +45,19 @@ type extractor struct {
 }
 
 // extract takes the links and facts of a page that has been received.
-func (x *exchange) extract(header http.Header, extractors chan *extractor) {
-	page := &x.answer.Page
+func (x *exchange) extract(header http.Header, f *fetcher) {
+	page, content := &x.answer.Page, &x.answer.Content
+	if f.terms.Delivered {
+		content.Header = header
+	}
 	if page.Status == http.StatusNotModified {
 		page.Directives, _ = pagefacts.FromHeader(header)
 	}
 	if x.permit.Purpose != frontier.ForPage || !page.OK() {
 		return
 	}
-	e := <-extractors
-	defer func() { extractors <- e }()
+	e := <-f.extractors
+	defer func() { f.extractors <- e }()
 	e.spent, e.baseLength, e.encoding = 0, len(x.permit.URL), nil
 	e.resolver.SetBase(x.permit.URL)
 
@@ -62,8 +67,18 @@ func (x *exchange) extract(header http.Header, extractors chan *extractor) {
 		x.answer.Links = e.appendLinks(nil, refs, page)
 		return
 	}
-	document := e.scanner.Scan(e.toUTF8(x.body.Bytes(), x.contentType), page.ContentType == "application/xhtml+xml")
+	scanner, body := &e.scanner, e.toUTF8(x.body.Bytes(), x.contentType)
+	if f.terms.Delivered {
+		content.Body = validCopy(body) // a scan changes it
+	}
+	if f.terms.Delivered || f.terms.KeepText {
+		scanner = &e.reader
+	}
+	document := scanner.Scan(body, page.ContentType == "application/xhtml+xml")
 	page.HTML, page.Truncated = new(document.Facts), page.Truncated || document.Truncated
+	if content.Text = document.MainText; f.terms.KeepText {
+		page.HTML.Text = document.MainText
+	}
 	page.Directives = append(page.Directives, document.Directives...)
 	links := e.appendLinks(make([]storage.Link, 0, len(refs)+len(document.Refs)), refs, page)
 	if base, ok := e.resolver.Append(nil, document.Base); ok && len(base) <= frontier.MaxURLLength {
@@ -86,6 +101,13 @@ func (e *extractor) toUTF8(body []byte, contentType string) []byte {
 		return e.decoded
 	}
 	return body
+}
+
+func validCopy(body []byte) []byte {
+	if body = bytes.TrimPrefix(body, []byte("\uFEFF")); utf8.Valid(body) {
+		return append([]byte{}, body...)
+	}
+	return bytes.ToValidUTF8(body, []byte("\uFFFD"))
 }
 
 func (e *extractor) appendLinks(links []storage.Link, refs []pagefacts.Ref, page *storage.Page) []storage.Link {

@@ -25,6 +25,7 @@ type trial struct {
 	*testing.T
 	*testsite.Web
 	config crawler.Config
+	job    crawler.Job
 	routes map[string]string
 	dns    *net.Resolver
 	proxy  *url.URL
@@ -61,11 +62,24 @@ func (t *trial) crawl(urls ...string) *result {
 	return r
 }
 
-func (t *trial) attempt(ctx context.Context, urls ...string) *result {
+func (t *trial) newCrawler() *crawler.Crawler {
 	t.Helper()
-	t.config.URLs = urls
 	c, err := crawler.New(t.config)
 	require.NoError(t, err)
+	return c
+}
+
+func (t *trial) newCrawl(urls ...string) *crawler.Crawl {
+	t.Helper()
+	t.job.URLs = urls
+	c, err := t.newCrawler().NewCrawl(t.job)
+	require.NoError(t, err)
+	return c
+}
+
+func (t *trial) attempt(ctx context.Context, urls ...string) *result {
+	t.Helper()
+	c := t.newCrawl(urls...)
 	if t.routes != nil {
 		c.Route(t.routes)
 	}

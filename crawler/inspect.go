@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 
 // Robots fetches the robots.txt of the first start URL's origin, and nothing
 // else. An unreachable file is a result and not an error. Nothing is stored.
-func (c *Crawler) Robots(ctx context.Context) (file storage.RobotsFile, err error) {
+func (c *Crawl) Robots(ctx context.Context) (file storage.RobotsFile, err error) {
 	err = c.inspect(ctx, frontier.ReadRobots, func(run storage.Reader) (err error) {
 		file, err = run.RobotsFile(ctx, weburl.Origin(c.site.URLs[0]))
 		return err
@@ -24,7 +25,7 @@ func (c *Crawler) Robots(ctx context.Context) (file storage.RobotsFile, err erro
 // Sitemaps fetches the start URLs' sitemaps, following indexes, and calls found
 // for each file, fetched or not, with its entries. A start URL that is not a
 // home page is taken for a sitemap. No page is requested and nothing is stored.
-func (c *Crawler) Sitemaps(ctx context.Context, found func(sitemap storage.Record, entries []storage.Link) error) error {
+func (c *Crawl) Sitemaps(ctx context.Context, found func(sitemap storage.Record, entries []storage.Link) error) error {
 	return c.inspect(ctx, frontier.ReadSitemaps, func(run storage.Reader) error {
 		for record, err := range run.Records(ctx) {
 			if err != nil {
@@ -45,26 +46,27 @@ func (c *Crawler) Sitemaps(ctx context.Context, found func(sitemap storage.Recor
 }
 
 // inspect makes a run with a lesser goal, in a store of its own.
-func (c *Crawler) inspect(ctx context.Context, goal frontier.Goal, read func(storage.Reader) error) error {
+func (c *Crawl) inspect(ctx context.Context, goal frontier.Goal, read func(storage.Reader) error) error {
 	return withScratchStore(func(store storage.Store) (err error) {
 		run, err := store.Begin(ctx, c.site, false)
 		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, run.Close()) }()
-		policy := c.config.policy()
+		policy := c.policy()
 		policy.Goal = goal
-		if err := c.crawl(ctx, frontier.New(run, policy)); err != nil {
-			return err
+		if end, err := c.work(ctx, run, policy, consumer{}); err != nil || end.stopped != nil {
+			return cmp.Or(err, end.stopped)
 		}
 		return read(run)
 	})
 }
 
-func withScratchStore(use func(storage.Store) error) error {
+func withScratchStore(use func(storage.Store) error) (err error) {
 	folder, err := os.MkdirTemp("", "politely-")
 	if err != nil {
 		return fmt.Errorf("temporary state folder: %w", err)
 	}
-	return errors.Join(use(storage.NewFolder(folder)), os.RemoveAll(folder))
+	defer func() { err = cmp.Or(err, os.RemoveAll(folder)) }()
+	return use(storage.NewFolder(folder))
 }

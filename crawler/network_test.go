@@ -108,7 +108,7 @@ func named(site *testsite.Site, name string) string {
 
 func TestANameThatResolvesToAPrivateAddressIsRefusedOnEveryRoute(t *testing.T) {
 	trial := newTrial(t)
-	trial.config.AllowPrivate, trial.config.AllowPrivateStart, trial.config.CheckExternal = false, true, true
+	trial.config.AllowPrivate, trial.job.AllowPrivateStart, trial.job.CheckExternal = false, true, true
 	site, second, inner := trial.Site(), trial.Site(), trial.Site()
 	trial.serveDNS(map[string]string{"site.test": site.Host, "inner.test": inner.Host})
 	secret := named(inner, "inner.test")
@@ -125,7 +125,7 @@ func TestANameThatResolvesToAPrivateAddressIsRefusedOnEveryRoute(t *testing.T) {
 
 func TestAProxyGetsNamedHostsByNameAndOthersByTheirCheckedAddress(t *testing.T) {
 	trial := newTrial(t)
-	trial.config.AllowPrivate, trial.config.AllowPrivateStart, trial.config.CheckExternal = false, true, true
+	trial.config.AllowPrivate, trial.job.AllowPrivateStart, trial.job.CheckExternal = false, true, true
 	secure, plain, public, inner := trial.SecureSite(), trial.Site(), trial.Site(), trial.Site()
 	trial.serveDNS(map[string]string{"public.test": "192.0.2.1", "denied.test": "192.0.2.2", "inner.test": inner.Host})
 	asked := trial.serveProxy(map[string]*testsite.Site{

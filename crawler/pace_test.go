@@ -95,7 +95,7 @@ func TestALongRetryAfterSetsTheHostAsideEvenForAFreshRun(t *testing.T) {
 	assert.Equal(t, map[string]string{"/": "200", "/a": "throttled", "/b": "host set aside"}, r.outcomes(site))
 
 	before := len(site.Requests())
-	trial.config.Fresh = true
+	trial.job.Fresh = true
 	assert.ErrorContains(t, trial.attempt(t.Context(), site.URL).err, "asked us to stay away until")
 	assert.Len(t, site.Requests(), before)
 }
@@ -135,9 +135,7 @@ func TestADroppedRequestIsNotReplayedOutsideThePace(t *testing.T) {
 func TestTheTransportRefusesARequestWithoutAPermit(t *testing.T) {
 	trial := newTrial(t)
 	site := trial.Site()
-	trial.config.URLs = []string{site.URL}
-	c, err := crawler.New(trial.config)
-	require.NoError(t, err)
+	c := trial.newCrawl(site.URL)
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, site.URL, nil)
 	require.NoError(t, err)
 	response, err := c.Transport().RoundTrip(request)

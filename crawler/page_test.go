@@ -16,7 +16,7 @@ import (
 
 func TestLinksAndFactsAreStored(t *testing.T) {
 	trial := newTrial(t)
-	trial.config.NoAssets = true
+	trial.job.NoAssets = true
 	site := trial.Site().Forbid("/f/logo", "/post")
 	site.Handle("/", testsite.HTML(gzipped(`<title>Home</title><a href="a#top">First</a><base href="f/"><img src=logo alt=Logo><form action=/post>`),
 		"Content-Encoding", "gzip", "ETag", `"v1"`, "Link", "</>; rel=canonical"))

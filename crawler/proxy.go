@@ -35,7 +35,7 @@ func (d *dialer) tunnel(ctx context.Context, via *url.URL, address string) (net.
 	if err != nil {
 		return nil, err
 	}
-	if found = slices.DeleteFunc(found, func(a netip.Addr) bool { return !isPublic(a) }); len(found) == 0 {
+	if found = slices.DeleteFunc(found, isPrivate); len(found) == 0 {
 		return nil, errPrivateAddress
 	}
 	// Every proxy has IPv4, which sorts first.

@@ -20,7 +20,7 @@ func address(site *testsite.Site) string { return site.URL[strings.LastIndexByte
 
 func TestTheStartFolderIsTheScopeButAssetsMayLieOutside(t *testing.T) {
 	trial := newTrial(t)
-	trial.config.Exclude = []string{"/*?sort=", "/ads/"}
+	trial.job.Exclude = []string{"/*?sort=", "/ads/"}
 	site, other := trial.Site().Forbid("/~you", "/~me/?sort", "/ads", "/~mean"), trial.Site()
 	site.Handle("/~me/index.html", testsite.HTML(`<a href=a/b></a><a href=/~you/></a><a href=/~mean></a><a href="./?sort=1"></a>
 		<img src=/logo><img src=/ads/1><a href=`+other.URL+`></a><img src=`+other.URL+`/i><a href=mailto:a@b>`))
@@ -32,7 +32,7 @@ func TestTheStartFolderIsTheScopeButAssetsMayLieOutside(t *testing.T) {
 
 func TestIncludeReplacesTheFolder(t *testing.T) {
 	trial := newTrial(t)
-	trial.config.Include = []string{"/blog/"}
+	trial.job.Include = []string{"/blog/"}
 	site := trial.Site().Handle("/start/", testsite.Redirect("/en/")).Page("/en/", "/blog/1", "/start/2").Forbid("/start/2")
 	assert.Equal(t, map[string]string{"/start/": "301", "/en/": "200", "/blog/1": "404"}, trial.crawl(site.URL+"/start/").outcomes(site))
 }
@@ -71,7 +71,7 @@ func TestAStartThatLeadsNowhereSaysWhy(t *testing.T) {
 
 func TestSecretsStayWithTheStartOriginsAndOffTheDisk(t *testing.T) {
 	trial := newTrial(t)
-	trial.config.Header, trial.config.CheckExternal = http.Header{"x-token": {"secret-token"}}, true
+	trial.job.Header, trial.job.CheckExternal = http.Header{"x-token": {"secret-token"}}, true
 	secure, plain, other := trial.SecureSite(), trial.Site(), trial.Site()
 	trial.routes = map[string]string{"example.com:443": address(secure), "example.com:80": address(plain), "other.test:80": address(other)}
 	secure.Page("/", "http://example.com/down", "/away").Handle("/away", testsite.Redirect("http://other.test/"))
@@ -100,13 +100,13 @@ func TestSecretsStayWithTheStartOriginsAndOffTheDisk(t *testing.T) {
 
 func TestPrivateAddressesAreRefusedUnlessNamed(t *testing.T) {
 	trial := newTrial(t)
-	trial.config.AllowPrivate, trial.config.CheckExternal = false, true
+	trial.config.AllowPrivate, trial.job.CheckExternal = false, true
 	site, inner := trial.Site(), trial.Site()
 	site.Robots("Sitemap: "+inner.URL+"/map.xml").Page("/", inner.URL+"/admin")
 	assert.ErrorContains(t, trial.attempt(t.Context(), site.URL).err, "private address")
 	assert.Empty(t, site.Requests())
 
-	trial.config.AllowPrivateStart = true
+	trial.job.AllowPrivateStart = true
 	assert.Contains(t, trial.crawl(site.URL).others[inner.URL+"/admin"].Detail, "private address")
 	assert.Empty(t, inner.Requests())
 }
@@ -122,7 +122,7 @@ func TestWhichAddressesArePublic(t *testing.T) {
 
 func TestExternalLinksAreCheckedUnderTheirOwnRulesAndNotCrawled(t *testing.T) {
 	trial := newTrial(t)
-	trial.config.CheckExternal = true
+	trial.job.CheckExternal = true
 	other := trial.Site().Robots(everyone+"Disallow: /no\nSitemap: /map", "/no", "/deeper", "/map").Page("/ok", "/deeper")
 	site := trial.Site().Page("/", other.URL+"/ok", other.URL+"/no", other.URL+"/gone")
 	r := trial.crawl(site.URL)
@@ -134,7 +134,7 @@ func TestExternalLinksAreCheckedUnderTheirOwnRulesAndNotCrawled(t *testing.T) {
 
 func TestMaxDepth(t *testing.T) {
 	trial := newTrial(t)
-	trial.config.MaxDepth = new(1)
+	trial.job.MaxDepth = new(1)
 	site := trial.Site().Page("/", "/moved").Handle("/moved", testsite.Redirect("/a")).Page("/a", "/deep").Forbid("/deep", "/listed")
 	site.Handle("/sitemap.xml", testsite.Sitemap(site.URL+"/listed", site.URL+"/a"))
 	r := trial.crawl(site.URL)
@@ -146,13 +146,13 @@ func TestMaxDepth(t *testing.T) {
 func TestMaxPages(t *testing.T) {
 	trial := newPacedTrial(t, 0, 8)
 	site := trial.Site().Otherwise(testsite.Generated{Pages: 60, Links: 3})
-	trial.config.MaxPages = 25
+	trial.job.MaxPages = 25
 	r := trial.crawl(site.URL)
 	assert.Equal(t, storage.StatePartial, r.State)
 	assert.Equal(t, 25, r.Counts.Fetched)
 	assert.Len(t, site.Requests(), 25+len([]string{"robots.txt", "sitemap.xml"}))
 
-	trial.config.MaxPages = 60
+	trial.job.MaxPages = 60
 	assert.Equal(t, storage.StateComplete, trial.crawl(site.URL).State, "a limit that cuts nothing")
 }
 

@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -57,13 +58,15 @@ func exchangeOf(ctx context.Context) *exchange {
 // without a limit, by the URL's name, and transcode it by the header alone.
 type transport struct {
 	network  *http.Transport
+	foreign  http.RoundTripper // the caller's, which replaces network; may be nil
 	dialer   *dialer
 	proxyFor func(*url.URL) (*url.URL, error)
 }
 
-func newTransport(config *Config, starts []start) *transport {
-	dialer := newDialer(config, starts)
-	return &transport{dialer: dialer, proxyFor: httpproxy.FromEnvironment().ProxyFunc(), network: &http.Transport{
+// newTransport lets the hosts of the trusted starts have private addresses.
+func newTransport(config *Config, trusted []start) *transport {
+	dialer := newDialer(config, trusted)
+	return &transport{foreign: config.Transport, dialer: dialer, proxyFor: httpproxy.FromEnvironment().ProxyFunc(), network: &http.Transport{
 		Proxy:                  proxyForAttempt,
 		DialContext:            dialer.dial,
 		TLSClientConfig:        dialer.tls.Clone(),
@@ -78,29 +81,37 @@ func newTransport(config *Config, starts []start) *transport {
 	}}
 }
 
-func (t *transport) RoundTrip(request *http.Request) (_ *http.Response, err error) {
+// send spends the exchange's permit on a request.
+func (t *transport) send(x *exchange, request *http.Request) (response *http.Response, err error) {
+	onTheWire := request.URL.Scheme + "://" + request.URL.Host + request.URL.RequestURI()
+	if err := x.permit.Use(cmp.Or(request.Method, http.MethodGet), onTheWire); err != nil {
+		return nil, err
+	}
+	if x.trusted = t.dialer.trusts(onTheWire); t.foreign != nil {
+		return t.sendThrough(t.foreign, x, request)
+	}
+	if x.proxy, err = t.proxyFor(request.URL); err != nil {
+		return nil, proxyError(err)
+	}
+	response, err = t.network.RoundTrip(request)
+	if err == nil && x.proxy != nil && response.StatusCode == http.StatusProxyAuthRequired {
+		_ = response.Body.Close()
+		return nil, errProxyLogin // as the site's answer, it would mean that there is no robots.txt
+	}
+	return response, err
+}
+
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	x := exchangeOf(request.Context())
 	if x == nil {
 		return nil, frontier.ErrNoPermit
 	}
-	onTheWire := request.URL.Scheme + "://" + request.URL.Host + request.URL.RequestURI()
-	if err := x.permit.Use(request.Method, onTheWire); err != nil {
-		return nil, err
-	}
-	x.trusted = t.dialer.trusts(onTheWire)
-	if x.proxy, err = t.proxyFor(request.URL); err != nil {
-		return nil, proxyError(err)
-	}
-	response, err := t.network.RoundTrip(request)
+	response, err := t.send(x, request)
 	if err != nil {
 		return nil, err
 	}
-	if x.proxy != nil && response.StatusCode == http.StatusProxyAuthRequired {
-		err = errProxyLogin // as the site's answer, it would mean that there is no robots.txt
-	} else {
-		x.describe(response)
-		err = x.consume(response)
-	}
+	x.describe(response)
+	err = x.consume(response)
 	_ = response.Body.Close() // what mattered has been read
 	if err != nil {
 		return nil, err
@@ -126,8 +137,10 @@ func proxyForAttempt(request *http.Request) (*url.URL, error) {
 }
 
 // gotConnection stops HTTP/2's second attempt, which checks for cancellation before it writes.
-func (x *exchange) gotConnection(httptrace.GotConnInfo) {
-	if x.connected.Swap(true) {
+func (x *exchange) gotConnection(httptrace.GotConnInfo) { x.stopReplay(x.connected.Swap(true)) }
+
+func (x *exchange) stopReplay(isReplay bool) {
+	if isReplay {
 		x.replayed.Store(true)
 		x.abort()
 	}

@@ -70,7 +70,7 @@ func TestTrapsEndByThemselvesAndCostNoRealPage(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			trial := newPacedTrial(t, 0, 4)
-			trial.config.MaxPages = 2000 // so that a failure ends too
+			trial.job.MaxPages = 2000 // so that a failure ends too
 			site := trial.Site().Otherwise(trapSite(c.link, c.extra)).Handle("/robots.txt", testsite.Status(404)).Handle("/sitemap.xml", testsite.Status(404))
 
 			r := trial.crawl(site.URL)

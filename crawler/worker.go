@@ -11,48 +11,58 @@ import (
 	"github.com/politely/politely/storage"
 )
 
+// A fetcher is what the workers of one run share.
+type fetcher struct {
+	terms      storage.Terms
+	secrets    secrets
+	client     *http.Client
+	extractors chan *extractor
+	log        *slog.Logger
+}
+
+func (c *Crawler) newFetcher(terms storage.Terms, transport *transport, secrets secrets) *fetcher {
+	return &fetcher{terms, secrets, &http.Client{Transport: transport, Jar: new(cookies)}, c.extractors, c.config.Logger}
+}
+
 // A worker makes one request at a time through a colly collector of its own.
 // colly only fetches and calls back: its robots check, limits, queue and
 // visited set are all weaker than the frontier's.
 type worker struct {
-	*Crawler
-	collector *colly.Collector
+	*fetcher
+	collector *colly.Collector // made on first use, which most workers of a small crawl never see
 	exchange  *exchange
 }
 
-func (c *Crawler) newWorker(client *http.Client, extractors chan *extractor) *worker {
-	// NewCollector would let COLLY_* variables override these settings.
-	w := &worker{Crawler: c, collector: &colly.Collector{}}
-	w.collector.Init()
-	w.collector.UserAgent = c.config.UserAgent
-	w.collector.AllowURLRevisit = true
-	w.collector.ParseHTTPErrorResponse = true
-	w.collector.SetClient(client)
-	w.collector.OnResponse(func(response *colly.Response) { w.exchange.extract(*response.Headers, extractors) })
-	return w
+// newCollector does not use colly's, which would let COLLY_* variables override these settings.
+func newCollector(client *http.Client) *colly.Collector {
+	collector := new(colly.Collector)
+	collector.Init()
+	collector.AllowURLRevisit, collector.ParseHTTPErrorResponse = true, true
+	collector.SetClient(client)
+	return collector
 }
 
 func (w *worker) fetch(ctx context.Context, permit *frontier.Permit) frontier.Answer {
-	w.exchange = &exchange{permit: permit}
-	defer w.exchange.release()
-	answer := &w.exchange.answer
-
-	limited, cancel := context.WithTimeout(ctx, w.config.Timeout)
+	if w.collector == nil {
+		w.collector = newCollector(w.client)
+		w.collector.UserAgent = w.terms.UserAgent
+		w.collector.OnResponse(func(response *colly.Response) { w.exchange.extract(*response.Headers, w.fetcher) })
+	}
+	limited, cancel := context.WithTimeout(ctx, w.terms.Timeout)
 	defer cancel()
-	w.exchange.abort = cancel
-	w.collector.Context = w.exchange.attachTo(limited)
+	x := &exchange{permit: permit, abort: cancel}
+	defer x.release()
+	w.exchange, w.collector.Context = x, x.attachTo(limited)
 	if err := w.collector.Request(permit.Method, permit.URL, nil, nil, w.header(permit)); err != nil {
 		if ctx.Err() != nil {
 			return frontier.Answer{}
 		}
-		answer.Links = nil
-		answer.Page.Outcome = storage.Failed
-		answer.Page.Reason, answer.Page.Detail = w.exchange.diagnose(err, w.config.Timeout)
+		x.fail(err, w.terms.Timeout)
 	}
-	if log := w.config.Logger; log.Enabled(ctx, slog.LevelDebug) {
-		log.Debug("request", "method", permit.Method, "url", permit.URL, "result", answer.Page.Cause())
+	if w.log.Enabled(ctx, slog.LevelDebug) {
+		w.log.Debug("request", "method", permit.Method, "url", permit.URL, "result", x.answer.Page.Cause())
 	}
-	return *answer
+	return x.answer
 }
 
 func (w *worker) header(permit *frontier.Permit) http.Header {

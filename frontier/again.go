@@ -12,9 +12,10 @@ import (
 // reconsider gives another chance, on a resume, to the URLs that were lost to a
 // host's trouble or to a limit that may since have been raised. If there are
 // traps, it also recalls the pages so far, or their echoes would pass for new.
+// If this start has a consumer and an earlier one had none, every page is fetched again.
 func (f *Frontier) reconsider(ctx context.Context) error {
-	skipped := f.run.Counts.SkippedFor
-	if skipped[storage.ReasonHostSetAside]+skipped[storage.ReasonRobotsUnreachable]+skipped[storage.ReasonMaxPages]+skipped[storage.ReasonTrap] == 0 {
+	skipped, covered := f.run.Counts.SkippedFor, f.run.Terms.Covers(f.config.Terms)
+	if covered && skipped[storage.ReasonHostSetAside]+skipped[storage.ReasonRobotsUnreachable]+skipped[storage.ReasonMaxPages]+skipped[storage.ReasonTrap] == 0 {
 		return nil
 	}
 	var seeds []storage.Seed
@@ -22,11 +23,12 @@ func (f *Frontier) reconsider(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if record.HTML != nil {
+		if record.HTML != nil && covered {
 			f.traps.rememberPage(record.URL, record.HTML) // no worker has a permit yet
 		}
 		lostToHost := record.Outcome == storage.Failed && (&Answer{Page: record.Page}).hostFailed()
-		if reason := record.Reason; lostToHost || reason == storage.ReasonHostSetAside || reason == storage.ReasonRobotsUnreachable || reason == storage.ReasonMaxPages {
+		undelivered := !covered && record.Role == storage.RolePage
+		if reason := record.Reason; lostToHost || undelivered || reason == storage.ReasonHostSetAside || reason == storage.ReasonRobotsUnreachable || reason == storage.ReasonMaxPages {
 			seeds = append(seeds, againSeed(record.URL, record.Want))
 		}
 		const seedsPerCommit = 50_000

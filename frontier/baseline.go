@@ -20,6 +20,7 @@ type baseline struct {
 	run    storage.Reader
 	log    *slog.Logger
 	warned bool
+	covers bool   // its pages were crawled on terms that do for this run
 	asked  []bool // by ID: requested again as a page
 }
 
@@ -59,7 +60,7 @@ func (b *baseline) check(err error) {
 // makeConditional gives a permit the validators of a record that could stand in for the answer.
 func (f *Frontier) makeConditional(permit *Permit) {
 	j := permit.job
-	if f.config.Full || j.unconditional || j.Role < storage.RolePage {
+	if f.config.Full || !f.baseline.covers || j.unconditional || j.Role < storage.RolePage {
 		return
 	}
 	record := f.baseline.find(j.URL, j.Role)
@@ -82,6 +83,9 @@ func (f *Frontier) carryOver(permit *Permit, answer *Answer) bool {
 	links, ok := f.baseline.links(permit.earlier.ID)
 	if ok {
 		page.NotModified, page.FetchedAt = true, answer.Page.FetchedAt
+		if page.HTML != nil && !f.config.KeepText {
+			page.HTML.Text = ""
+		}
 		answer.Page, answer.Links = page, links
 	}
 	return ok
@@ -94,7 +98,7 @@ func (f *Frontier) keepLastGood(results []storage.Result) {
 	for i := 0; i < len(results) && f.baseline.run != nil; i++ {
 		result := &results[i]
 		page := &result.Page
-		if page.Conclusive() || page.Reason == storage.ReasonMaxPages || page.Reason == storage.ReasonTrap {
+		if page.Conclusive() || page.Reason == storage.ReasonMaxPages || page.Reason == storage.ReasonTrap || page.Reason == storage.ReasonFiltered {
 			continue
 		}
 		record := f.baseline.find(result.Task.URL, result.Task.Role)

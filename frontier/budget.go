@@ -19,8 +19,8 @@ func (f *Frontier) warnIfHopeless(ctx context.Context) {
 	var longestGap time.Duration
 	for _, h := range f.hosts {
 		if !h.idle() {
-			perSecond += 1 / h.pace.gap().Seconds()
-			longestGap = max(longestGap, h.pace.gap())
+			perSecond += 1 / h.gap().Seconds()
+			longestGap = max(longestGap, h.gap())
 		}
 	}
 	queued := f.counts.Queued

@@ -29,15 +29,22 @@ func (f *Frontier) finish(permit *Permit, answer *Answer, read reading, now time
 	h, j := permit.host, permit.job
 	permit.markSent(now) // a failed dial is paced like any request
 	h.pace.ended(now)
+	h.own.ended(now)
 	f.inFlight--
 	f.markDirty(h, now)
-	if answer.Page.Outcome == storage.NoOutcome { // cancelled; its task is still queued in the store
+	defer h.common.notify(h, now)
+	cancelled := answer.Page.Outcome == storage.NoOutcome
+	if cancelled && j.waiter == nil { // its task is still queued in the store
 		f.stopped = true
 		f.commitSoon()
 		return
 	}
-	f.judgeHost(permit, answer, now)
-	if j.robots != nil {
+	if !cancelled {
+		f.judgeHost(permit, answer, now)
+	}
+	if j.waiter != nil {
+		f.config.Log.Debug("request", "method", permit.Method, "url", j.URL, "result", answer.Page.Cause())
+	} else if j.robots != nil {
 		f.finishRobots(j, answer, read.robots, now)
 	} else if wait, again := j.tryAgain(permit, answer); again {
 		j.last = new(answer.Page)
@@ -45,10 +52,11 @@ func (f *Frontier) finish(permit *Permit, answer *Answer, read reading, now time
 		f.logRetry(j.URL, &answer.Page, wait)
 	} else {
 		f.countFailure(h, answer)
-		f.settle(h, j, &storage.Result{Page: answer.Page, Links: answer.Links, Offers: read.offers}, now)
+		s := settlement{host: h, Result: storage.Result{Page: answer.Page, Links: answer.Links, Offers: read.offers}, content: answer.Content}
 		if j.Role == storage.RolePage && f.redirects.bounces(j.URL, answer) && read.offers[0].Role == storage.RolePage {
-			f.unsaved.batch.Seeds = append(f.unsaved.batch.Seeds, againSeed(answer.Page.RedirectTo, read.offers[0].Want))
+			s.again = []storage.Seed{againSeed(answer.Page.RedirectTo, read.offers[0].Want)}
 		}
+		f.settle(j, &s, now)
 	}
 	f.touch(h)
 	f.reschedule(now)
@@ -82,33 +90,52 @@ func (f *Frontier) logRetry(url string, page *storage.Page, wait time.Duration) 
 	}
 }
 
-// settle hands a task's final result to the next commit.
-func (f *Frontier) settle(h *host, j *job, result *storage.Result, now time.Time) {
-	page := &result.Page
-	result.Task, result.Serves = j.Task, max(j.Role, storage.RolePage)
-	if j.Role < storage.RolePage && page.Outcome == storage.Fetched && (page.RedirectTo != "" || page.OK() && page.MayBeHTML()) {
-		result.Serves = j.Role // as a page it would have links to follow
+// settle hands a task's final result to the consumer, if it is for one, or else to the next commit.
+func (f *Frontier) settle(j *job, s *settlement, now time.Time) {
+	result, page := &s.Result, &s.Page
+	s.origin, s.Task, s.Serves = j.origin, j.Task, max(j.Role, storage.RolePage)
+	hasLinks := page.Outcome == storage.Fetched && (page.RedirectTo != "" || page.OK() && page.MayBeHTML())
+	if j.Role < storage.RolePage && (hasLinks || f.config.Delivered) {
+		s.Serves = j.Role // as a page it would have links to follow, or be delivered
 	}
 	if j.Role == storage.RolePage && f.config.Goal != ReadRobots {
 		f.traps.observe(j, result)
 		f.seedSitemaps(j.origin, result)
-		if page.OK() {
-			h.recordOf(j.origin).Pages++
-		}
 	}
 	if page.Sitemap != nil {
 		f.limitIndex(result)
 	}
+	f.logFault(j, page)
+	if j.Role != storage.RolePage || !f.config.Delivered {
+		f.accept(s, now)
+		return
+	}
+	s.host.holdBack(result)
+	f.outbox = append(f.outbox, new(*s))
+	f.deliveryReady.Signal()
+}
+
+func (f *Frontier) accept(s *settlement, now time.Time) {
+	h, batch := s.host, &f.unsaved.batch
+	if s.Page.Outcome == storage.Disallowed {
+		h.record.Disallowed++
+	} else if s.Task.Role == storage.RolePage && s.Page.OK() {
+		h.recordOf(s.origin).Pages++
+	}
+	h.holdBack(&s.Result)
+	batch.Results, batch.Seeds = append(batch.Results, s.Result), append(batch.Seeds, s.again...)
+	f.markDirty(h, now)
+}
+
+// holdBack keeps deeper tasks waiting until what a result offers is in the queue.
+func (h *host) holdBack(result *storage.Result) {
 	offered := storage.NoDepth
 	for i := range result.Offers {
 		if offer := &result.Offers[i]; offer.Role != storage.RoleNone {
 			offered = min(offered, offer.Depth)
 		}
 	}
-	h.taken[j.ID], h.horizon = offered, min(h.horizon, offered)
-	f.unsaved.batch.Results = append(f.unsaved.batch.Results, *result)
-	f.markDirty(h, now)
-	f.logFault(j, page)
+	h.taken[result.Task.ID], h.horizon = offered, min(h.horizon, offered)
 }
 
 func (f *Frontier) logFault(j *job, page *storage.Page) {

@@ -7,6 +7,7 @@
 package frontier
 
 import (
+	"cmp"
 	"log/slog"
 	"sync"
 	"time"
@@ -18,21 +19,20 @@ import (
 
 // Config is a crawl's policy. It has no defaults; the crawler package supplies those.
 type Config struct {
-	Goal     Goal
-	Agent    string        // the name to look for in robots.txt
-	Delay    time.Duration // least gap between requests to one host
-	PerHost  int           // requests in flight to one host
-	MaxRate  float64       // requests per second overall; 0 for no limit
-	MaxWait  time.Duration // a host that asks for a longer wait is set aside
-	MaxPages int           // 0 for no limit
+	storage.Terms
+	Goal  Goal
+	Agent string // the name to look for in robots.txt
+	// Filter, if not nil, says whether a URL in scope is wanted. Only Run calls it.
+	Filter func(url string) bool
 
-	CheckAssets   bool
-	CheckExternal bool
+	// Commons is shared with concurrent frontiers; nil for none. OwnRules keeps
+	// robots.txt out of it, as what a site shows may depend on a login.
+	Commons  *Commons
+	OwnRules bool
 
 	// Baseline is the site's last complete run, or nil. Unless Full is set, its
 	// records with this Extractor version make requests conditional.
 	Baseline  storage.Reader
-	Full      bool
 	Extractor int
 
 	Log *slog.Logger
@@ -42,8 +42,8 @@ type Config struct {
 // only one to touch the store; any number call [Frontier.Work].
 type Frontier struct {
 	config   Config
-	store    storage.Writer
-	run      storage.Run // as it was at the start
+	store    storage.Writer // nil in a Gate
+	run      storage.Run    // as it was at the start
 	scope    *scope
 	started  time.Time
 	kick     chan struct{} // asks Run for a commit
@@ -51,7 +51,7 @@ type Frontier struct {
 
 	rechecked, warnedOfBudget bool // only Run uses these
 
-	mu        sync.Mutex // guards all below, and every host, origin, job and permit
+	mu        *sync.Mutex // the commons'; guards all below, and every host, origin, job and permit
 	workReady sync.Cond
 	wakeTimer *time.Timer // signals workReady when the first host falls due
 	hosts     map[string]*host
@@ -64,6 +64,11 @@ type Frontier struct {
 	turns     uint64 // permits issued
 	stopped   bool
 
+	outbox        []*settlement // wait for the consumer
+	deliveryReady sync.Cond
+	delivering    bool // the consumer has the first of outbox
+	refillHeld    bool // for the consumer's sake
+
 	unsaved        unsaved
 	hostsOnDisk    bool // the store may have tasks for hosts that are not in memory
 	counts         storage.Counts
@@ -74,20 +79,24 @@ type Frontier struct {
 
 // New returns a frontier that goes on from wherever the run stands.
 func New(store storage.Writer, config Config) *Frontier {
-	run := store.Run()
+	f := newFrontier(store.Run(), config)
+	f.store = store
+	return f
+}
+
+func newFrontier(run storage.Run, config Config) *Frontier {
 	config.MaxWait = max(config.MaxWait, config.Delay)
+	config.Commons = cmp.Or(config.Commons, NewCommons(0))
 	f := &Frontier{
-		config: config, store: store, run: run, scope: newScope(run.Site, config), started: time.Now(),
-		kick: make(chan struct{}, 1), hosts: map[string]*host{}, ceiling: rate.NewLimiter(rate.Inf, 1),
+		config: config, run: run, scope: newScope(run.Site, config), started: time.Now(),
+		kick: make(chan struct{}, 1), mu: &config.Commons.mu, hosts: map[string]*host{}, ceiling: newCeiling(config.MaxRate),
 		traps: newTraps(), redirects: recentRedirects{}, hostsOnDisk: true, counts: run.Counts, pagesRequested: run.Counts.PagesRequested,
-	}
-	if config.MaxRate > 0 {
-		f.ceiling = rate.NewLimiter(rate.Limit(config.MaxRate), 1)
 	}
 	if f.baseline.run, f.baseline.log = config.Baseline, config.Log; config.Baseline != nil {
 		f.baseline.asked = make([]bool, config.Baseline.Run().Counts.URLs+1)
+		f.baseline.covers = config.Baseline.Run().Terms.Covers(config.Terms)
 	}
-	f.workReady.L = &f.mu
+	f.workReady.L, f.deliveryReady.L = f.mu, f.mu
 	f.wakeTimer = stoppedTimer(func() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
@@ -110,18 +119,22 @@ func (f *Frontier) Work(fetch func(*Permit) Answer) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for !f.stopped {
-		permit := f.issue(time.Now())
-		if permit == nil {
+		if permit := f.issue(time.Now()); permit != nil {
+			f.spend(permit, fetch)
+		} else {
 			f.workReady.Wait()
-			continue
 		}
-		f.mu.Unlock()
-		f.makeConditional(permit)
-		answer := fetch(permit)
-		reading := f.read(permit, &answer) // the costly part, so outside the lock
-		f.mu.Lock()
-		f.finish(permit, &answer, reading, time.Now())
 	}
+}
+
+// spend is called with the lock, and lets go of it for the costly part.
+func (f *Frontier) spend(permit *Permit, fetch func(*Permit) Answer) {
+	f.mu.Unlock()
+	f.makeConditional(permit)
+	answer := fetch(permit)
+	reading := f.read(permit, &answer)
+	f.mu.Lock()
+	f.finish(permit, &answer, reading, time.Now())
 }
 
 // Progress is a snapshot of a crawl.
@@ -147,7 +160,7 @@ func (f *Frontier) Progress() Progress {
 	if now := time.Now(); f.inFlight == 0 && len(f.due) > 0 {
 		next := f.due[0]
 		progress.Wait = &Wait{Host: next.record.Name, Until: next.due, Cause: next.pace.cause(now, next.due)}
-		if overall := tokenAt(f.ceiling, now); overall.After(next.due) {
+		if overall := f.nextIssue(now); overall.After(latest(next.due, now)) {
 			progress.Wait.Until, progress.Wait.Cause = overall, "max-rate"
 		}
 	}

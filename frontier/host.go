@@ -15,10 +15,12 @@ const maxWaitingRetries = 16
 type job struct {
 	storage.Task
 	robots *robotsFetch // nil for a task
+	waiter *waiter      // set in a Gate, which has no tasks
 
 	origin        *origin
 	notBefore     time.Time
 	failures      int
+	filtered      bool
 	requested     bool          // at least once
 	last          *storage.Page // the latest answer, if another attempt follows
 	unconditional bool          // a 304 would not do
@@ -28,10 +30,16 @@ type job struct {
 
 // A host is the part of a host's state that is in memory.
 type host struct {
-	record storage.Host
-	loaded bool // record has been read from the store
-	dirty  bool // record has changed since the last commit
-	pace   pace
+	frontier *Frontier
+	record   storage.Host
+	loaded   bool // record has been read from the store
+	dirty    bool // record has changed since the last commit
+
+	common     *commonHost
+	pace       *pace // of common
+	own        pace  // of this frontier's requests alone
+	crawlDelay time.Duration
+	wantsTurn  bool // only the pace holds it back
 
 	origins      map[string]*origin
 	robotsJobs   []*job // by notBefore; may be hops on behalf of other hosts
@@ -51,17 +59,30 @@ type host struct {
 	refilled   time.Time
 
 	failures failureStreak
+	lost     time.Time // when it was set aside, or a robots.txt of its own proved unreachable
 
 	due       time.Time
 	turn      uint64
 	heapIndex int // -1 while not in the heap
 }
 
-func newHost(name string, config *Config) *host {
-	return &host{
-		record: storage.Host{Name: name}, pace: newPace(config.Delay, config.PerHost), origins: map[string]*origin{},
-		more: true, taken: map[storage.ID]storage.Depth{}, horizon: storage.NoDepth, heapIndex: -1,
+func (f *Frontier) newHost(name string) *host {
+	h := &host{
+		frontier: f, record: storage.Host{Name: name}, own: newPace(f.config.Delay, f.config.PerHost), origins: map[string]*origin{},
+		loaded: f.store == nil, more: f.store != nil, taken: map[storage.ID]storage.Depth{}, horizon: storage.NoDepth, heapIndex: -1,
 	}
+	f.config.Commons.join(h, time.Now())
+	return h
+}
+
+func (h *host) busy() bool { return h.pace.busy() || h.own.busy() }
+
+func (h *host) gap() time.Duration { return max(h.pace.gap(), h.own.gap()) }
+
+func (h *host) quietUntil() time.Time { return latest(h.pace.quietUntil(), h.own.quietUntil()) }
+
+func (h *host) dueAt(now time.Time) time.Time {
+	return latest(h.pace.due(now), h.own.quietUntil(), h.pace.quietUntil().Add(h.common.handicap(h)))
 }
 
 // candidate returns the job that should go next, which may not be ready yet. A
@@ -103,8 +124,10 @@ func (h *host) take(j *job) {
 		h.retries = h.retries[1:]
 	default:
 		h.window = h.window[1:]
-		h.taken[j.ID] = storage.NoDepth
-		h.takenSince++
+		if j.waiter == nil {
+			h.taken[j.ID] = storage.NoDepth
+			h.takenSince++
+		}
 	}
 }
 
@@ -125,7 +148,7 @@ func (h *host) postpone(j *job, notBefore time.Time) {
 // idle reports that the host has no work, and nothing that is not in the store.
 func (h *host) idle() bool {
 	return h.loaded && !h.dirty && !h.more &&
-		len(h.window)+len(h.taken)+len(h.robotsJobs)+h.robotsAwaits+h.pace.inFlight == 0
+		len(h.window)+len(h.taken)+len(h.robotsJobs)+h.robotsAwaits+h.own.inFlight == 0
 }
 
 // recordOf returns the part of the host's record that is about one origin. It is valid until the next call.

@@ -9,7 +9,7 @@ import (
 // issue returns a permit for the host that has been due longest, or nil if there is none to give now.
 func (f *Frontier) issue(now time.Time) *Permit {
 	defer f.wakeWorker(now)
-	for len(f.due) > 0 && !f.nextIssue(now).After(now) && !f.unsaved.overdue(now) {
+	for len(f.due) > 0 && !f.nextIssue(now).After(now) && !f.heldUp(now) {
 		h := f.due[0]
 		f.due.remove(h)
 		var permit *Permit
@@ -19,6 +19,7 @@ func (f *Frontier) issue(now time.Time) *Permit {
 		f.touch(h)
 		f.reschedule(now)
 		if permit != nil {
+			h.common.notify(h, now)
 			return permit
 		}
 	}
@@ -26,13 +27,16 @@ func (f *Frontier) issue(now time.Time) *Permit {
 }
 
 func (f *Frontier) nextIssue(now time.Time) time.Time {
-	return latest(f.due[0].due, tokenAt(f.ceiling, now))
+	return latest(f.due[0].due, tokenAt(f.ceiling, now), tokenAt(f.config.Commons.ceiling, now))
 }
+
+// heldUp reports that the store or the consumer must catch up before the next permit.
+func (f *Frontier) heldUp(now time.Time) bool { return f.unsaved.overdue(now) || f.backedUp() }
 
 // wakeWorker makes sure that a worker is awake when the next permit can be
 // issued. Each worker that gets one calls it in turn.
 func (f *Frontier) wakeWorker(now time.Time) {
-	if len(f.due) == 0 || f.stopped || f.unsaved.overdue(now) {
+	if len(f.due) == 0 || f.stopped || f.heldUp(now) {
 		return
 	}
 	if wait := f.nextIssue(now).Sub(now); wait > 0 {
@@ -45,7 +49,10 @@ func (f *Frontier) wakeWorker(now time.Time) {
 func (f *Frontier) grant(h *host, j *job, now time.Time) *Permit {
 	h.take(j)
 	h.pace.issued(now)
+	h.own.issued(now)
+	h.common.tookTurn(h)
 	f.ceiling.ReserveN(now, 1)
+	f.config.Commons.ceiling.ReserveN(now, 1)
 	f.inFlight++
 	f.turns++
 	h.turn = f.turns
@@ -96,10 +103,10 @@ func (f *Frontier) wouldIdle(h *host, now time.Time) bool {
 	if !h.loaded {
 		return true
 	}
-	if !h.starved() || h.pace.busy() {
+	if !h.starved() || h.own.busy() {
 		return false
 	}
-	return h.more || h.horizon != storage.NoDepth && h.pace.due(now).Sub(now) < commitInterval ||
+	return h.more || h.horizon != storage.NoDepth && h.dueAt(now).Sub(now) < commitInterval ||
 		f.inFlight == 0 && f.unsaved.any()
 }
 
@@ -110,17 +117,17 @@ func (f *Frontier) nextJob(h *host, now time.Time) (*job, time.Time) {
 		return nil, now
 	}
 	j := h.candidate(now)
-	for j != nil && f.refuse(h, j, now) {
+	for j != nil && (f.borrowRules(h, j, now) || f.refuse(h, j, now)) {
 		j = h.candidate(now)
 	}
 	if j != nil && j.robots == nil && !j.origin.current(now) {
 		f.fetchRobots(h, j.origin, now)
 		j = first(h.robotsJobs)
 	}
-	if j == nil || h.pace.busy() {
+	if h.wantsTurn = j != nil; j == nil || h.busy() {
 		return nil, now
 	}
-	return j, latest(j.notBefore, h.pace.due(now))
+	return j, latest(j.notBefore, h.dueAt(now))
 }
 
 // refuse settles a job that must not be requested, and reports whether it did.
@@ -134,8 +141,11 @@ func (f *Frontier) refuse(h *host, j *job, now time.Time) bool {
 	case j.robots != nil:
 		f.adoptRobots(j.robots, unreachable(j.robots, j.URL, 0, page.Detail), now)
 		return true
-	case page.Outcome == storage.Disallowed:
-		h.record.Disallowed++
+	case j.waiter != nil:
+		j.waiter.refusal = &page
+		j.waiter.release()
+		return true
+	case page.Outcome == storage.Disallowed || page.Reason == storage.ReasonFiltered:
 	case j.last != nil && j.last.Outcome == storage.Failed:
 		page = *j.last
 	case page.Reason == storage.ReasonMaxPages:
@@ -143,11 +153,14 @@ func (f *Frontier) refuse(h *host, j *job, now time.Time) bool {
 	case j.Role == storage.RolePage && page.Reason != storage.ReasonTrap:
 		h.recordOf(j.origin).Abandoned++
 	}
-	f.settle(h, j, &storage.Result{Page: page}, now)
+	f.settle(j, &settlement{host: h, Result: storage.Result{Page: page}}, now)
 	return true
 }
 
 func (f *Frontier) refusal(h *host, j *job, now time.Time) (page storage.Page, refused bool) {
+	if j.filtered {
+		return storage.Page{Outcome: storage.Skipped, Reason: storage.ReasonFiltered}, true
+	}
 	ruled := j.robots == nil && j.origin.current(now)
 	if ruled && j.allowedBy != j.origin.rules {
 		if verdict := j.origin.rules.Check(j.URL); !verdict.Allowed {

@@ -24,10 +24,23 @@ const (
 func (f *Frontier) host(name string) *host {
 	h := f.hosts[name]
 	if h == nil {
-		h = newHost(strings.Clone(name), &f.config)
+		h = f.newHost(strings.Clone(name))
 		f.hosts[h.record.Name] = h
 	}
 	return h
+}
+
+func (f *Frontier) forget(h *host) {
+	delete(f.hosts, h.record.Name)
+	h.common.leave(h, time.Now())
+}
+
+func (f *Frontier) forgetIdleHosts() {
+	for _, h := range f.hosts {
+		if h.idle() {
+			f.forget(h)
+		}
+	}
 }
 
 // load brings hosts and tasks from the store into memory. It runs only between
@@ -70,7 +83,7 @@ func (f *Frontier) makeRoom() (room int, held map[string]*host) {
 		return 0, nil
 	}
 	if len(f.hosts) >= maxHosts {
-		maps.DeleteFunc(f.hosts, func(_ string, h *host) bool { return h.idle() })
+		f.forgetIdleHosts()
 	}
 	if room = maxHosts - len(f.hosts); room <= 0 {
 		return 0, nil
@@ -83,9 +96,12 @@ func (f *Frontier) hungryHosts() (hungry []*host) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, h := range f.hosts {
-		if h.grown || h.more && len(h.window) <= h.takenSince {
+		switch wanted := h.grown || h.more && len(h.window) <= h.takenSince; {
+		case wanted && f.backedUp(): // tasks that need no request would pile up
+			f.refillHeld = true
+		case wanted:
 			hungry = append(hungry, h)
-		} else if h.committed {
+		case h.committed:
 			f.resume(h)
 		}
 	}
@@ -117,7 +133,7 @@ func (f *Frontier) loadRecord(ctx context.Context, h *host) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := time.Now()
-	h.record, h.loaded, h.pace.notBefore = record, true, record.NotBefore
+	h.record, h.loaded, h.pace.notBefore = record, true, latest(h.pace.notBefore, record.NotBefore)
 	f.retune(h, now)
 	if record.Start != f.run.Starts {
 		h.record.Start, h.record.SetAside = f.run.Starts, ""
@@ -125,10 +141,10 @@ func (f *Frontier) loadRecord(ctx context.Context, h *host) error {
 			h.record.Origins[i].Abandoned = 0
 		}
 		if f.run.Crashed { // even a host with no record may just have been asked
-			h.pace.notBefore = latest(record.NotBefore, f.started.Add(h.pace.gap()))
+			h.pace.notBefore = latest(h.pace.notBefore, f.started.Add(h.gap()))
 		}
 	}
-	f.setAsideIfWaitTooLong(h, h.pace.notBefore, now)
+	f.setAsideIfWaitTooLong(h, latest(h.pace.notBefore, h.pace.pausedUntil), now)
 	f.markDirty(h, now)
 	return nil
 }
@@ -143,6 +159,7 @@ func (f *Frontier) refill(ctx context.Context, h *host) error {
 	jobs := make([]job, len(tasks))
 	for i, task := range tasks {
 		jobs[i].Task = task
+		jobs[i].filtered = f.config.Filter != nil && task.Role != storage.RoleSitemap && !f.config.Filter(task.URL)
 		if jobs[i].origin, err = f.loadOrigin(ctx, h, weburl.Origin(task.URL)); err != nil {
 			return err
 		}
@@ -183,18 +200,18 @@ func (f *Frontier) loadOrigin(ctx context.Context, h *host, name string) (*origi
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return nil, err
 	}
-	o, cached := &origin{name: strings.Clone(name), file: file, used: true}, new(robots.Rules)
+	cached := new(robots.Rules)
 	if len(file.Rules) > 0 {
 		if err := cached.UnmarshalBinary(file.Rules); err != nil {
 			return nil, err
 		}
 	}
-	if o.file.Origin = o.name; file.Start == f.run.Starts {
-		o.rules = cached
-	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	h.origins[o.name] = o
+	o := f.addOrigin(h, name, file)
+	if file.Start == f.run.Starts {
+		o.rules, o.signals = cached, f.signalsIn(file.Text)
+	}
 	if len(file.Rules) > 0 {
 		h.recordOf(o).CrawlDelay = cached.CrawlDelay()
 		f.retune(h, time.Now())

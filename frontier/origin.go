@@ -3,6 +3,7 @@ package frontier
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/politely/politely/internal/weburl"
@@ -25,10 +26,20 @@ type origin struct {
 	rules    *robots.Rules      // nil until file has been fetched or revalidated since this start
 	used     bool               // a request has been made under rules
 	fetching bool
+	shared   *sharedRules
+	signals  []string // for the consumer
 
 	echoes map[string]int // by URL pattern; see traps
 
 	seededListed, seededDefault bool // which sitemaps have been queued
+}
+
+func (f *Frontier) addOrigin(h *host, name string, file storage.RobotsFile) *origin {
+	o := &origin{name: strings.Clone(name), file: file, used: true, shared: new(sharedRules)}
+	if o.file.Origin, h.origins[o.name] = o.name, o; !f.config.OwnRules {
+		o.shared = h.common.rulesFor(o.name, f.config.Agent)
+	}
+	return o
 }
 
 // current reports whether the rules may be used. They serve at least one
@@ -53,6 +64,15 @@ type robotsAnswer struct {
 	file   storage.RobotsFile
 	rules  *robots.Rules
 	maxAge *time.Duration
+}
+
+func (f *Frontier) signalsIn(text []byte) (signals []string) {
+	if f.config.Delivered {
+		for _, signal := range robots.Parse(text).SignalsFor(f.config.Agent) {
+			signals = append(signals, signal.Text)
+		}
+	}
+	return signals
 }
 
 func (r *robotsFetch) validatorsFor(url string) (etag, lastModified string) {
@@ -131,21 +151,49 @@ func (f *Frontier) finishRobots(j *job, answer *Answer, read robotsAnswer, now t
 
 // adoptRobots puts an answer in force for the origin that was first asked.
 func (f *Frontier) adoptRobots(fetch *robotsFetch, read robotsAnswer, now time.Time) {
-	h, o, lifetime := fetch.host, fetch.origin, maxRobotsLifetime
+	file, lifetime := &read.file, maxRobotsLifetime
 	if read.maxAge != nil {
 		lifetime = min(max(*read.maxAge, minRobotsLifetime), lifetime)
 	}
+	file.Agent, file.FetchedAt, file.Expires, file.Redirects = f.config.Agent, now, now.Add(lifetime), len(fetch.visited)-1
+	fetch.host.robotsAwaits--
+	if f.useRules(fetch.host, fetch.origin, read, now); !fetch.origin.unreachable() {
+		fetch.origin.shared.robotsAnswer = read
+	}
+}
+
+// borrowRules takes up a robots.txt that another frontier has read since this
+// one did, or within a minute before this one started. It reports whether it did.
+func (f *Frontier) borrowRules(h *host, j *job, now time.Time) bool {
+	owner, o := h, j.origin
+	if j.robots != nil {
+		owner, o = j.robots.host, j.robots.origin
+	}
+	file := &o.shared.file
+	newer := o.shared.rules != o.rules && (o.rules == nil || file.FetchedAt.After(o.file.FetchedAt))
+	if !newer || o.fetching && j.robots == nil || !now.Before(file.Expires) || f.started.Sub(file.FetchedAt) > minRobotsLifetime {
+		return false
+	}
+	if j.robots != nil {
+		h.take(j)
+		owner.robotsAwaits--
+	}
+	f.useRules(owner, o, o.shared.robotsAnswer, now)
+	return true
+}
+
+func (f *Frontier) useRules(h *host, o *origin, read robotsAnswer, now time.Time) {
 	o.file, o.rules, o.used, o.fetching = read.file, read.rules, false, false
-	o.file.Start, o.file.Agent, o.file.FetchedAt, o.file.Expires = f.run.Starts, f.config.Agent, now, now.Add(lifetime)
-	o.file.Redirects = len(fetch.visited) - 1
-	h.robotsAwaits--
-	if o.unreachable() {
+	if o.file.Start, o.signals = f.run.Starts, f.signalsIn(o.file.Text); o.unreachable() {
+		h.lost = now
 		f.config.Log.Warn("robots.txt unreachable", "origin", o.file.Origin, "cause", o.file.Problem)
 	} else {
 		f.obeyCrawlDelay(h, o, now)
 		f.config.Log.Debug("read robots.txt", "origin", o.file.Origin, "status", o.file.Status, "crawl_delay", o.rules.CrawlDelay())
 	}
-	f.unsaved.batch.Robots = append(f.unsaved.batch.Robots, o.file)
+	if f.store != nil {
+		f.unsaved.batch.Robots = append(f.unsaved.batch.Robots, o.file)
+	}
 	f.markDirty(h, now)
 	f.touch(h)
 	if h.pace.crawlDelay > 0 {

@@ -43,11 +43,6 @@ func newPace(delay time.Duration, perHost int) pace {
 
 func (p *pace) gap() time.Duration { return max(p.delay, p.crawlDelay) }
 
-func (p *pace) setCrawlDelay(delay time.Duration, now time.Time) {
-	p.crawlDelay = delay
-	p.retune(now)
-}
-
 func (p *pace) retune(now time.Time) { p.limiter.SetLimitAt(now, rate.Every(max(p.gap(), p.slowdown))) }
 
 // busy reports that no time can be given until a request in flight moves on.

@@ -61,10 +61,11 @@ func (p *Permit) Sent() {
 	f := p.frontier
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if now := time.Now(); p.markSent(now) && f.config.PerHost > 1 && p.host.pace.gap() > 0 {
+	if now := time.Now(); p.markSent(now) && p.host.pace.perHost > 1 && p.host.gap() > 0 {
 		f.touch(p.host)
 		f.reschedule(now)
 		f.wakeWorker(now)
+		p.host.common.notify(p.host, now)
 	}
 }
 
@@ -75,6 +76,7 @@ func (p *Permit) markSent(now time.Time) (first bool) {
 	p.sent = true
 	record := &p.host.record
 	record.Requests++
+	p.host.own.sent(now)
 	if gap, known := p.host.pace.sent(now); known && (record.MinGap == nil || gap < *record.MinGap) {
 		record.MinGap = new(gap)
 	}
@@ -86,6 +88,8 @@ type Answer struct {
 	// Page has the outcome Fetched or Failed, or none if the request was cancelled.
 	Page  storage.Page
 	Links []storage.Link
+	// Content is wanted of a page only if the terms say Delivered.
+	Content Content
 
 	RetryAfter        *time.Duration
 	SetCookie         bool

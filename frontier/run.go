@@ -37,6 +37,9 @@ func (u *unsaved) overdue(now time.Time) bool {
 
 // markDirty goes with every addition to the batch.
 func (f *Frontier) markDirty(h *host, now time.Time) {
+	if f.store == nil {
+		return
+	}
 	if !h.dirty {
 		h.dirty = true
 		f.unsaved.hosts = append(f.unsaved.hosts, h)
@@ -58,12 +61,12 @@ func (f *Frontier) commitSoon() {
 // nil, or the store fails, or ctx is cancelled. In that last case it first waits
 // for the permits that are out, and commits. All calls of Work then return.
 func (f *Frontier) Run(ctx context.Context) error {
-	defer f.stop()
+	defer f.leave()
 	err := f.crawl(ctx)
 	if ctx.Err() == nil || err == nil {
 		return err
 	}
-	for f.stop() > 0 {
+	for f.stop() {
 		<-f.kick
 	}
 	if err := f.commit(context.WithoutCancel(ctx)); err != nil {
@@ -78,6 +81,9 @@ func (f *Frontier) crawl(ctx context.Context) error {
 	} else if err := f.reconsider(ctx); err != nil {
 		return err
 	}
+	f.mu.Lock()
+	f.unsaved.batch.Terms, f.unsaved.since = &f.config.Terms, time.Now()
+	f.mu.Unlock()
 	for ctx.Err() == nil {
 		if err := f.commit(context.WithoutCancel(ctx)); err != nil {
 			return err
@@ -102,14 +108,25 @@ func (f *Frontier) crawl(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (f *Frontier) stop() (inFlight int) {
+// stop reports whether a worker or the consumer is still busy.
+func (f *Frontier) stop() (busy bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.stopped = true
 	f.wakeTimer.Stop()
 	f.unsaved.timer.Stop()
 	f.workReady.Broadcast()
-	return f.inFlight
+	f.deliveryReady.Broadcast()
+	return f.inFlight > 0 || f.delivering
+}
+
+func (f *Frontier) leave() {
+	f.stop()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, h := range f.hosts {
+		h.common.leave(h, time.Now())
+	}
 }
 
 func (f *Frontier) seed(seeds []storage.Seed) {
@@ -157,7 +174,7 @@ func (f *Frontier) takeBatch() (batch storage.Batch, ok bool) {
 	}
 	batch = f.unsaved.batch
 	for _, h := range f.unsaved.hosts {
-		h.dirty, h.record.NotBefore, h.record.Gap = false, h.pace.quietUntil(), h.pace.gap()
+		h.dirty, h.record.NotBefore, h.record.Gap = false, h.quietUntil(), h.gap()
 		record := h.record
 		record.Origins = slices.Clone(record.Origins)
 		batch.Hosts = append(batch.Hosts, record)

@@ -54,7 +54,7 @@ func simulate(t *testing.T, test func(*simulation), starts ...string) {
 		test(&simulation{
 			T: t, store: storage.NewFolder(t.TempDir()), site: storage.Site{URLs: starts}, workers: 8, epoch: time.Now(),
 			replies: map[string][]reply{}, asked: map[string]int{},
-			config: frontier.Config{Agent: "politely", Delay: time.Second, PerHost: 1, MaxWait: 10 * time.Minute, Log: slog.New(slog.DiscardHandler)},
+			config: frontier.Config{Agent: "politely", Terms: storage.Terms{Delay: time.Second, PerHost: 1, MaxWait: 10 * time.Minute}, Log: slog.New(slog.DiscardHandler)},
 		})
 	})
 }

@@ -90,19 +90,19 @@ func (f *Frontier) obeyCrawlDelay(h *host, o *origin, now time.Time) {
 // from a file that awaits revalidation. One that is over the limit does not
 // count: it must not hold back robots.txt, or its removal would never be seen.
 func (f *Frontier) retune(h *host, now time.Time) {
-	var longest time.Duration
+	h.crawlDelay = 0
 	for _, origin := range h.record.Origins {
 		if origin.CrawlDelay <= f.config.MaxWait {
-			longest = max(longest, origin.CrawlDelay)
+			h.crawlDelay = max(h.crawlDelay, origin.CrawlDelay)
 		}
 	}
-	h.pace.setCrawlDelay(longest, now)
+	h.common.retune(now)
 }
 
 // setAside ends all requests to a host until the next start.
 func (f *Frontier) setAside(h *host, why string) {
 	if h.record.SetAside == "" {
-		h.record.SetAside = why
+		h.record.SetAside, h.lost = why, time.Now()
 		f.config.Log.Warn("setting host aside", "host", h.record.Name, "cause", why)
 	}
 }

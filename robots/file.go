@@ -120,6 +120,28 @@ func (f *File) Signals() []Signal {
 	return found
 }
 
+// SignalsFor returns the signals in the groups that apply to an agent, and those above all groups.
+func (f *File) SignalsFor(agent string) []Signal {
+	var (
+		selected = f.selectGroups(agent, intentView).agents
+		records  = f.records
+		applies  = true
+		lastName int // the line of the latest User-agent, unless something has followed it
+	)
+	return slices.DeleteFunc(f.Signals(), func(signal Signal) bool {
+		for ; len(records) > 0 && int(records[0].line) < signal.Line; records = records[1:] {
+			if line := int(records[0].line); records[0].means == userAgent {
+				_, named := slices.BinarySearch(selected, line)
+				applies, lastName = named || applies && lastName != 0, line
+			} else {
+				lastName = 0
+			}
+		}
+		lastName = 0
+		return !applies
+	})
+}
+
 func isSignal(key []byte) bool {
 	return hasPrefixFold(key, "content-signal") || hasPrefixFold(key, "content-usage")
 }

@@ -115,15 +115,13 @@ func (c *commit) store(result *Result) error {
 	e, page := &changed.after, &result.Page
 	changed.host = result.Task.Host
 	e.serves, e.outcome, e.reason, e.status = result.Serves, page.Outcome, page.Reason, uint16(page.Status)
-	if e.slot == 0 {
-		slot, err := c.pages.NextSequence()
-		if err != nil {
-			return err
-		}
-		e.slot = uint32(slot)
+	if e.slot != 0 {
+		err = errors.Join(c.pages.Delete(numberKey(e.slot)), c.links.Delete(numberKey(e.slot)))
 	}
-	return errors.Join(
-		c.put(c.pages, numberKey(e.slot), page.code),
+	slot, numbered := c.pages.NextSequence()
+	e.slot = uint32(slot)
+	return errors.Join(err, numbered,
+		c.put(c.pages, numberKey(e.slot), func(to *codec) { number(to, &e.id); page.code(to) }),
 		c.put(c.links, numberKey(e.slot), func(to *codec) { to.data = appendLinks(to.data, result.Links) }),
 	)
 }
@@ -237,6 +235,9 @@ func (c *commit) writeRun(tx *bbolt.Tx, batch *Batch) error {
 		if err := putJSON(tx.Bucket([]byte(robotsBucket)), batch.Robots[i].Origin, &batch.Robots[i]); err != nil {
 			return err
 		}
+	}
+	if batch.Terms != nil {
+		c.run.Terms = *batch.Terms
 	}
 	if batch.State != "" {
 		c.run.State, c.run.Note = batch.State, batch.Note

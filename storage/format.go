@@ -16,7 +16,7 @@ const (
 	indexBucket   = "index"   // indexKey → ID
 	entriesBucket = "entries" // ID → entry
 	queueBucket   = "queue"   // queueKey → nothing
-	pagesBucket   = "pages"   // slot → Page
+	pagesBucket   = "pages"   // slot → ID, Page
 	linksBucket   = "links"   // slot → all links of a page
 	hostsBucket   = "hosts"   // name → Host
 	robotsBucket  = "robots"  // origin → RobotsFile
@@ -127,7 +127,7 @@ func (h *HTML) code(c *codec) {
 	number(c, &h.TextHash)
 	number(c, &h.Gist)
 	number(c, &h.Scripts)
-	c.texts((*string)(&h.Anchors))
+	c.texts((*string)(&h.Anchors), &h.Text)
 }
 
 // A page's links are stored as their count, one number for each link, and then

@@ -36,6 +36,7 @@ const (
 	ReasonRobotsUnreachable
 	ReasonRobotsRule
 	ReasonTrap
+	ReasonFiltered
 
 	ReasonDNS
 	ReasonNoSuchHost
@@ -66,6 +67,7 @@ func (r Reason) String() string {
 		ReasonRobotsUnreachable: "robots.txt unreachable",
 		ReasonRobotsRule:        "robots.txt rule",
 		ReasonTrap:              "crawl trap",
+		ReasonFiltered:          "filtered",
 		ReasonDNS:               "DNS error",
 		ReasonNoSuchHost:        "no such host",
 		ReasonConnection:        "connection error",

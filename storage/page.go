@@ -99,6 +99,7 @@ type HTML struct {
 	BadCanonical string // a canonical link that is no web URL, as written
 	JSONLDError  string // why the first broken JSON-LD block does not parse
 	Anchors      Anchors
+	Text         string // the main text, if the run's [Terms] keep it
 }
 
 // TextAndTitleHash is equal for pages that a visitor could not tell apart.
@@ -126,6 +127,21 @@ func (p *Page) Says(agent, directive string) bool {
 	return slices.ContainsFunc(p.Directives, func(d Directive) bool {
 		return (d.Value == directive || d.Value == "none") && (d.Agent == "" || strings.EqualFold(d.Agent, agent))
 	})
+}
+
+// Restrictions returns, in order, what the page forbids agent to do. "none" counts as noindex and nofollow.
+func (p *Page) Restrictions(agent string) (words []string) {
+	for _, d := range p.Directives {
+		switch {
+		case d.Agent != "" && !strings.EqualFold(d.Agent, agent) || d.Value == "index" || d.Value == "follow" || d.Value == "all":
+		case d.Value == "none":
+			words = append(words, "noindex", "nofollow")
+		default:
+			words = append(words, d.Value)
+		}
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
 }
 
 // A Link is a reference from a page or a sitemap to a URL.
@@ -165,17 +181,18 @@ const (
 	LinkForm
 	LinkListed  // a page in a sitemap
 	LinkSitemap // a sitemap in an index
+	LinkVisited // found by a program's callback
 )
 
 func (k LinkKind) String() string {
 	return [...]string{
 		"anchor", "frame", "redirect", "refresh", "canonical", "hreflang", "related",
-		"image", "script", "stylesheet", "media", "form", "listed", "sitemap",
+		"image", "script", "stylesheet", "media", "form", "listed", "sitemap", "visited",
 	}[k]
 }
 
 // IsClick reports whether following the link costs a click.
-func (k LinkKind) IsClick() bool { return k == LinkAnchor || k == LinkFrame }
+func (k LinkKind) IsClick() bool { return k == LinkAnchor || k == LinkFrame || k == LinkVisited }
 
 // IsRedirect reports whether a browser follows the link by itself.
 func (k LinkKind) IsRedirect() bool { return k == LinkRedirect || k == LinkRefresh }

@@ -76,6 +76,7 @@ func (b *buckets) record(id ID, entryValue []byte) (Record, error) {
 		if err != nil {
 			return Record{}, err
 		}
+		number(&c, &record.ID)
 		record.code(&c)
 	}
 	return record, nil
@@ -101,6 +102,34 @@ func (f *runFile) Record(ctx context.Context, id ID) (record Record, err error) 
 		return err
 	})
 	return record, err
+}
+
+// Settled takes a transaction of its own, so that it shares nothing with other calls.
+func (f *runFile) Settled(ctx context.Context, after Cursor, limit int) (records []Record, next Cursor, err error) {
+	next = after
+	read := func(tx *bbolt.Tx) error {
+		b := bucketsOf(tx)
+		cursor := b.pages.Cursor()
+		for key, value := cursor.Seek(numberKey(after)); key != nil && len(records) < limit; key, value = cursor.Next() {
+			if Cursor(idOf(key)) == after {
+				continue
+			}
+			c, err := decoder(value)
+			if err != nil {
+				return err
+			}
+			var id ID
+			number(&c, &id)
+			record, err := b.record(id, b.entries.Get(numberKey(id)))
+			if err != nil {
+				return err
+			}
+			records, next = append(records, record), Cursor(idOf(key))
+		}
+		return ctx.Err()
+	}
+	err = f.guard(func() error { return f.db.View(read) })
+	return records, next, err
 }
 
 func (f *runFile) Find(ctx context.Context, url string) (Record, error) {

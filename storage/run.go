@@ -13,6 +13,8 @@ type Site struct {
 	Include  []string `json:"include,omitempty"`
 	Exclude  []string `json:"exclude,omitempty"`
 	MaxDepth *int     `json:"max_depth,omitempty"`
+	// Name tells apart crawls of the same URLs that must not share runs.
+	Name string `json:"name,omitempty"`
 }
 
 // Key identifies the site, whatever the order of its URLs and patterns.
@@ -26,6 +28,9 @@ func (s Site) Key() string {
 	}
 	if s.MaxDepth != nil {
 		_, _ = fmt.Fprint(hash, *s.MaxDepth)
+	}
+	if s.Name != "" {
+		_, _ = fmt.Fprint(hash, ";", s.Name)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:6])
 }
@@ -62,6 +67,7 @@ type Run struct {
 	Baseline string `json:"baseline,omitempty"`
 	// Starts counts the times that work on the run began: 1, and one for each resume.
 	Starts int    `json:"starts"`
+	Terms  Terms  `json:"terms"`
 	Counts Counts `json:"counts"`
 	// NotBefore is the latest NotBefore of any host.
 	NotBefore time.Time `json:"not_before,omitzero"`
@@ -69,6 +75,30 @@ type Run struct {
 	Crashed bool `json:"-"`
 	// Tally is set by [Store.Runs] for a run that has been audited.
 	Tally *Tally `json:"-"`
+}
+
+// Terms say how a run is crawled. Each start sets them anew.
+type Terms struct {
+	UserAgent string        `json:"user_agent"`
+	Delay     time.Duration `json:"delay"`              // least gap between requests to one host
+	PerHost   int           `json:"per_host"`           // requests in flight to one host
+	MaxRate   float64       `json:"max_rate,omitempty"` // requests per second overall; 0 for no limit
+	MaxWait   time.Duration `json:"max_wait"`           // a host that asks for a longer wait is set aside
+	Timeout   time.Duration `json:"timeout"`            // for one whole request
+	MaxPages  int           `json:"max_pages,omitempty"`
+
+	CheckAssets   bool `json:"check_assets,omitempty"`
+	CheckExternal bool `json:"check_external,omitempty"`
+	Full          bool `json:"full,omitempty"` // no request is conditional
+
+	// Delivered says that a program has accepted each stored page, and KeepText that each has its text.
+	Delivered bool `json:"delivered,omitempty"`
+	KeepText  bool `json:"keep_text,omitempty"`
+}
+
+// Covers reports whether a page that was crawled on these terms need not be fetched again for the others.
+func (t Terms) Covers(other Terms) bool {
+	return (t.Delivered || !other.Delivered) && (t.KeepText || !other.KeepText)
 }
 
 // Counts sums up a run. Queued and the four outcomes count pages and assets in scope, each once.

@@ -40,6 +40,9 @@ type Store interface {
 	Delete(ctx context.Context, runID string) error
 }
 
+// A Cursor is a place in the order of a run's results. 0 is the start.
+type Cursor uint32
+
 // A Reader reads one run. Its methods must not be called concurrently. What
 // they return stays valid after Close.
 type Reader interface {
@@ -47,6 +50,10 @@ type Reader interface {
 	Run() Run
 	// Records yields every URL that the run knows, in order of ID.
 	Records(ctx context.Context) iter.Seq2[Record, error]
+	// Settled returns the records that have results, in the order in which they
+	// got them: the first limit after a cursor, and the cursor to go on from. A URL
+	// that is fetched again comes again. It alone may be called at any time, from any goroutine.
+	Settled(ctx context.Context, after Cursor, limit int) ([]Record, Cursor, error)
 	// Record returns the URL with the given ID.
 	Record(ctx context.Context, id ID) (Record, error)
 	// Find returns the record of a canonical URL.
@@ -99,6 +106,8 @@ type Batch struct {
 	Hosts   []Host
 	Robots  []RobotsFile
 
+	// Terms, if set, become the run's.
+	Terms *Terms
 	// State, if set, becomes the run's state, and Note says why.
 	State State
 	Note  string

@@ -40,7 +40,7 @@ func (f *Folder) SetAuditNote(_ context.Context, runID string, note AuditNote) e
 	if err != nil {
 		return err
 	}
-	data = append(data, '\n')
+	data = append(slices.Grow(data, 1+8*len(note.Findings)+checksumSize), '\n')
 	for _, id := range note.Findings {
 		data = binary.LittleEndian.AppendUint64(data, id)
 	}
@@ -59,6 +59,7 @@ func (f *Folder) AuditNote(_ context.Context, runID string) (note AuditNote, err
 	if err != nil || json.Unmarshal(header, &note) != nil {
 		return AuditNote{}, ErrNotFound
 	}
+	note.Findings = make([]uint64, 0, len(ids)/8)
 	for id := range slices.Chunk(ids, 8) {
 		note.Findings = append(note.Findings, binary.LittleEndian.Uint64(id))
 	}

@@ -60,7 +60,7 @@ var linkPlots = []plot{
 			<link rel="preconnect" href="/hint"><link rel="dns-prefetch" href="/hint"><img src="/i/a,b.png">`
 	}, want: []string{"broken-asset /2x.png", "broken-asset /gone.css", "image-alt-missing /i/a,b.png"}},
 	{name: "other sites", plant: func(g *garden) {
-		g.config.CheckExternal = true
+		g.job.CheckExternal = true
 		other := g.web.Site().Robots("User-agent: *\nDisallow: /closed", "/closed").Handle("/no-head", testsite.Status(404), testsite.Links())
 		other.Handle("/403", testsite.Status(403)).Handle("/999", testsite.Status(999)).Handle("/410", testsite.Status(410))
 		g.link(other.URL+"/404", other.URL+"/410", other.URL+"/403", other.URL+"/999", other.URL+"/no-head", other.URL+"/closed")
@@ -141,7 +141,7 @@ var robotsPlots = []plot{
 	}, want: []string{"directive-conflict /conflict", "noindex /agree", "noindex /conflict", "noindex /meta"}},
 	{name: "noindex at the start", plant: func(g *garden) { g.home = noindex }, want: []string{"noindex / error", "sitemap-url-not-indexable /"}},
 	{name: "canonicals", plant: func(g *garden) {
-		g.config.Exclude = []string{"/unseen"}
+		g.job.Exclude = []string{"/unseen"}
 		g.page("/two", `<link rel="canonical" href="/">`)
 		g.page("/twice", `<link rel="canonical" href="/twice">`)
 		g.unlisted("/copy", canonical("/copy", "/")...)
@@ -170,7 +170,7 @@ var robotsPlots = []plot{
 		g.listed = append(g.listed, "/members/a")
 	}, want: []string{"access-refused /members/"}},
 	{name: "a partial crawl says nothing of coverage", plant: func(g *garden) {
-		g.config.MaxPages = 3
+		g.job.MaxPages = 3
 		g.unlisted("/unlisted")
 		g.Handle("/orphan", testsite.HTML(sound("/orphan")))
 		g.listed = append(g.listed, "/orphan", "/unseen")

@@ -30,7 +30,7 @@ func (e *earlierFindings) meet(id FindingID) (known bool) {
 func (a *Audit) CompareWith(ctx context.Context, earlier storage.Reader, note storage.AuditNote) error {
 	ids := note.Findings
 	if note.Key == "" || note.Key != a.Settings.Key() {
-		ids = nil
+		ids = make([]uint64, 0, note.Errors+note.Warnings+note.Notices) // growing would double the peak
 		if err := a.walkEarlier(ctx, earlier, func(f *Finding) error {
 			ids = append(ids, uint64(f.ID))
 			return nil

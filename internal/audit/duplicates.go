@@ -31,6 +31,9 @@ func (a *Audit) noteDuplicates(r *storage.Record) {
 	// Unrelated sites in one run are not compared. Twins are.
 	site := xxh3.HashString(strings.TrimPrefix(weburl.Host(r.URL), "www."))
 	note := func(kind duplicateKind, hash uint64) {
+		if a.duplicates[kind] == nil { // growing would double the peak
+			a.duplicates[kind] = make([]fingerprint, 0, a.Run.Run().Counts.PagesOK)
+		}
 		a.duplicates[kind] = append(a.duplicates[kind], fingerprint{hash ^ site, r.ID, uint32(r.HTML.TextHash)})
 	}
 	const fewWords = 20 // so little text may be only a frame around a picture, which the title tells apart

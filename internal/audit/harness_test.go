@@ -22,6 +22,7 @@ type garden struct {
 	*testsite.Site
 	web      *testsite.Web
 	config   crawler.Config
+	job      crawler.Job
 	settings audit.Settings
 	home     string   // more markup for the home page
 	listed   []string // in the sitemap
@@ -34,7 +35,8 @@ func newGarden(t *testing.T, secure bool) *garden {
 	} else {
 		g.Site = g.web.Site()
 	}
-	g.config = crawler.Config{URLs: []string{g.URL}, Delay: new(time.Duration), AllowPrivate: true, RootCAs: g.web.Roots(), Store: storage.NewFolder(t.TempDir())}
+	g.job.URLs = []string{g.URL}
+	g.config = crawler.Config{Delay: new(time.Duration), AllowPrivate: true, RootCAs: g.web.Roots(), Store: storage.NewFolder(t.TempDir())}
 	g.rules("")
 	g.Handle("/", func(w http.ResponseWriter, r *http.Request) { testsite.HTML(sound("/", g.home))(w, r) })
 	g.Handle("/map.xml", func(w http.ResponseWriter, r *http.Request) { testsite.Sitemap(g.listed...)(w, r) })
@@ -91,7 +93,9 @@ func (g *garden) findings() (findings []finding) {
 	g.Helper()
 	c, err := crawler.New(g.config)
 	require.NoError(g, err)
-	summary, err := c.Run(g.Context())
+	crawl, err := c.NewCrawl(g.job)
+	require.NoError(g, err)
+	summary, err := crawl.Run(g.Context())
 	require.NotEmpty(g, summary.ID, err)
 	run, err := g.config.Store.Open(g.Context(), summary.ID)
 	require.NoError(g, err)

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -19,7 +18,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -46,13 +44,12 @@ type delivery struct{ name, scheme, directives string }
 
 // serve starts nginx on a folder. It runs until stop is called.
 func (b *bench) serve(ctx context.Context, root string, how delivery) (origin string, stop func(), err error) {
-	free, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	address, err := freeAddress(ctx)
 	if err != nil {
 		return "", nil, err
 	}
-	address := free.Addr().String()
 	config := fmt.Appendf(nil, nginxConfig, root, address, how.directives)
-	if err := errors.Join(free.Close(), b.writeCertificate(), os.WriteFile(b.path("nginx.conf"), config, 0o600)); err != nil {
+	if err := errors.Join(b.writeCertificate(), os.WriteFile(b.path("nginx.conf"), config, 0o600)); err != nil {
 		return "", nil, err
 	}
 	nginx := exec.CommandContext(ctx, "nginx", "-p", b.folder, "-c", "nginx.conf")
@@ -60,14 +57,11 @@ func (b *bench) serve(ctx context.Context, root string, how delivery) (origin st
 		return "", nil, errors.New("nginx is not on the PATH")
 	}
 	stop = func() { _, _ = nginx.Process.Kill(), nginx.Wait() }
-	for range 100 {
-		time.Sleep(50 * time.Millisecond)
-		if connection, err := new(net.Dialer).DialContext(ctx, "tcp", address); err == nil {
-			return how.scheme + "://" + address, stop, connection.Close()
-		}
+	if err := awaitListener(ctx, address); err != nil {
+		stop()
+		return "", nil, err
 	}
-	stop()
-	return "", nil, errors.New("nginx did not start")
+	return how.scheme + "://" + address, stop, nil
 }
 
 // writeCertificate borrows httptest's, which is for 127.0.0.1.

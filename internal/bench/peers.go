@@ -18,10 +18,14 @@ const connections = 16
 
 func runPeer(ctx context.Context, name, argument string) error {
 	transport := &http.Transport{MaxIdleConnsPerHost: connections}
-	if name == "colly" {
+	switch name {
+	case "colly":
 		return crawlWithColly(transport, argument)
+	case "politely":
+		return embed(ctx, argument)
+	default:
+		return fetchListed(ctx, transport, argument)
 	}
-	return fetchListed(ctx, transport, argument)
 }
 
 // crawlWithColly is colly as a careful user sets it up: a seen-set of their own, and enough idle connections.

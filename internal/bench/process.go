@@ -5,6 +5,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"os/exec"
 	"slices"
@@ -22,8 +24,8 @@ type usage struct {
 func (b *bench) measure(ctx context.Context, args []string, codes ...int) (used usage, err error) {
 	var output strings.Builder
 	command := exec.CommandContext(ctx, args[0], args[1:]...)
-	command.Dir, command.Stdout, command.Stderr = b.folder, &output, &output
-	command.Env = []string{"HOME=" + b.folder, "SSL_CERT_FILE=" + b.path(certificateFile)} // and no proxy
+	command.Dir, command.Stdout, command.Stderr = b.folder, io.Discard, &output
+	command.Env = []string{"HOME=" + b.folder, "SSL_CERT_FILE=" + b.path(certificateFile), "POLITELY_TOKEN=" + serviceToken} // and no proxy
 	started := time.Now()
 	if err := command.Start(); err != nil {
 		return used, err
@@ -42,6 +44,24 @@ func (b *bench) measure(ctx context.Context, args []string, codes ...int) (used 
 			return used, nil
 		}
 	}
+}
+
+func freeAddress(ctx context.Context) (string, error) {
+	free, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return free.Addr().String(), free.Close()
+}
+
+func awaitListener(ctx context.Context, address string) error {
+	for range 100 {
+		time.Sleep(50 * time.Millisecond)
+		if connection, err := new(net.Dialer).DialContext(ctx, "tcp", address); err == nil {
+			return connection.Close()
+		}
+	}
+	return fmt.Errorf("the server on %s did not start", address)
 }
 
 // anonymousMB returns 0 for a process that has ended.

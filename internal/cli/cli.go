@@ -54,7 +54,7 @@ func Run(ctx context.Context, p Process) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.reportCommand(), p.diffCommand(), p.explainCommand(), p.exportCommand(), p.robotsCommand(), p.sitemapCommand())
+	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.reportCommand(), p.diffCommand(), p.explainCommand(), p.exportCommand(), p.robotsCommand(), p.sitemapCommand(), p.serveCommand())
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.SetArgs(append([]string{}, p.Args...))
 	root.SetIn(p.Stdin)

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 func (p *Process) crawlCommand() *cobra.Command {
@@ -39,7 +42,10 @@ where it stopped. Each flag is also a POLITELY_* variable and a key in the
 			return p.crawl(command.Context(), s)
 		},
 	}
-	command.Flags().SortFlags = false
-	command.Flags().AddFlagSet(s.flags)
+	s.flags.VisitAll(func(flag *pflag.Flag) {
+		if !slices.Contains(serviceFlags, flag.Name) {
+			s.expose(command.Flags(), flag.Name)
+		}
+	})
 	return command
 }

@@ -31,7 +31,7 @@ func (p *Process) demoCommand() *cobra.Command {
 			// Settings that were meant for a real site must not apply here.
 			plain := newSettings()
 			plain.state, plain.verbose, plain.quiet = s.state, s.verbose, s.quiet
-			plain.crawl.URLs, plain.crawl.Delay = []string{site.URL}, new(demoDelay)
+			plain.crawl.URLs, plain.crawler.Delay = []string{site.URL}, new(demoDelay)
 			if plain.report = filepath.Join(s.state, "demo.html"); command.Flags().Changed("report") && s.sources["report"] == "" {
 				plain.report = s.report
 			}

@@ -26,13 +26,14 @@ to robots.txt. A page is gone only on evidence, never because it did not answer.
 	}
 	var format report.Format
 	choice := &runChoice{settings: newSettings()}
-	compare := comparer{settings: choice.settings, lacking: func(err error) error {
-		if errors.Is(err, storage.ErrNotFound) {
+	var from string
+	lacking := func(err error) error {
+		if errors.Is(err, storage.ErrNotFound) || errors.Is(err, report.ErrOtherSite) {
 			return usagef("%w; see 'politely runs'", err)
 		}
 		return err
-	}}
-	addFlag(command.Flags(), "from", textValue(&compare.from, "RUN", ""), "the earlier run (default: the last complete one before --to)")
+	}
+	addFlag(command.Flags(), "from", textValue(&from, "RUN", ""), "the earlier run (default: the last complete one before --to)")
 	addFlag(command.Flags(), "to", textValue(&choice.id, "RUN", ""), "the later run (default: the newest that is not being written)")
 	command.Flags().AddFlag(&pflag.Flag{Name: "run", Value: command.Flags().Lookup("to").Value, Hidden: true})
 	addFlag(command.Flags(), "format", choiceValue(&format, report.Text, markdown, report.JSONLines), "how to write the changes")
@@ -40,7 +41,9 @@ to robots.txt. A page is gone only on evidence, never because it did not answer.
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()
 		return p.read(ctx, choice, func(run storage.Reader) error {
-			return compare.with(ctx, run, func(c *report.Comparison) error {
+			compare := choice.comparer(lacking)
+			compare.From = from
+			return compare.With(ctx, run, func(c *report.Comparison) error {
 				if format == markdown {
 					changes, err := c.Changes(ctx)
 					if err != nil {

@@ -34,28 +34,34 @@ type display struct {
 
 func newDisplay(out io.Writer, s *settings) *display {
 	d := &display{out: out, quiet: s.quiet}
-	options := &slog.HandlerOptions{}
-	if s.verbose {
-		options.Level = slog.LevelDebug
-	} else if s.quiet {
-		options.Level = slog.LevelWarn
-	}
+	var edit func([]string, slog.Attr) slog.Attr
 	if d.terminal = terminalOf(out); d.terminal != nil && !s.quiet && s.logFormat != jsonLog {
 		// A spinner, because a crawl's size is unknown until it ends.
 		const unknownSize, dots = -1, 14
 		d.bar = progressbar.NewOptions(unknownSize, progressbar.OptionSetWriter(out), progressbar.OptionSpinnerType(dots),
 			progressbar.OptionSetElapsedTime(false), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionUseANSICodes(true))
-		options.ReplaceAttr = func(_ []string, attribute slog.Attr) slog.Attr {
+		edit = func(_ []string, attribute slog.Attr) slog.Attr {
 			if attribute.Key == slog.TimeKey {
 				return slog.Attr{}
 			}
 			return attribute
 		}
 	}
-	if d.log = slog.New(slog.NewTextHandler(d, options)); s.logFormat == jsonLog {
-		d.log = slog.New(slog.NewJSONHandler(d, options))
-	}
+	d.log = newLog(d, s, edit)
 	return d
+}
+
+func newLog(out io.Writer, s *settings, edit func([]string, slog.Attr) slog.Attr) *slog.Logger {
+	options := &slog.HandlerOptions{ReplaceAttr: edit}
+	if s.verbose {
+		options.Level = slog.LevelDebug
+	} else if s.quiet {
+		options.Level = slog.LevelWarn
+	}
+	if s.logFormat == jsonLog {
+		return slog.New(slog.NewJSONHandler(out, options))
+	}
+	return slog.New(slog.NewTextHandler(out, options))
 }
 
 // terminalOf returns nil for a stream that is no terminal.

@@ -25,10 +25,17 @@ type job struct {
 
 func (p *Process) crawl(ctx context.Context, s *settings) error {
 	j := job{Process: p, settings: s, display: newDisplay(p.Stderr, s), summary: p.newSummary()}
-	s.crawl.Logger = j.display.log
-	c, err := s.newCrawler()
+	results := p.Stdout
+	if s.stream {
+		results, j.summary.coloured = p.Stderr, false
+	}
+	s.crawler.Logger = j.display.log
+	c, err := s.newCrawl()
 	if err = cmp.Or(err, j.check()); err != nil {
 		return err
+	}
+	if s.stream {
+		streamTo(p.Stdout, c)
 	}
 	started := time.Now()
 	j.outcome.Site = c.Site()
@@ -41,7 +48,7 @@ func (p *Process) crawl(ctx context.Context, s *settings) error {
 	}
 	j.tell(ctx)
 	if !s.quiet || j.outcome.IsNews() || err != nil {
-		err = cmp.Or(err, j.summary.writeTo(p.Stdout))
+		err = cmp.Or(err, j.summary.writeTo(results))
 	}
 	return j.logged(err)
 }
@@ -65,7 +72,7 @@ func (j *job) logged(err error) error {
 	return err
 }
 
-func (j *job) run(ctx context.Context, c *crawler.Crawler) error {
+func (j *job) run(ctx context.Context, c *crawler.Crawl) error {
 	if err := j.recallRuns(ctx); err != nil {
 		return err
 	}
@@ -84,7 +91,7 @@ func (j *job) run(ctx context.Context, c *crawler.Crawler) error {
 	}
 	j.summary.addCrawl(&ended, time.Since(started))
 	defer j.summary.line(uncoloured, "Run:    %s", ended.ID)
-	if ctx.Err() != nil { // after a signal, the user wants the prompt back
+	if ctx.Err() != nil || errors.As(stopped, new(streamError)) { // the user wants the prompt back
 		return stopped
 	}
 	var tripped error
@@ -93,9 +100,6 @@ func (j *job) run(ctx context.Context, c *crawler.Crawler) error {
 			return err
 		}
 		tripped = j.failOn.check(j.outcome.Digest)
-	}
-	if err := storage.Prune(ctx, j.store(), ended.Site, j.keep); err != nil {
-		j.display.log.Warn("could not delete an old run", "cause", err)
 	}
 	return cmp.Or(stopped, tripped)
 }
@@ -121,11 +125,11 @@ func (j *job) auditRun(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, run.Close()) }()
-	compare := comparer{settings: j.settings, lacking: func(err error) error {
+	compare := j.comparer(func(err error) error {
 		j.display.log.Warn("every finding counts as new, as the baseline cannot be read", "cause", err)
 		return nil
-	}}
-	return compare.with(ctx, run, func(c *report.Comparison) (err error) {
+	})
+	return compare.With(ctx, run, func(c *report.Comparison) (err error) {
 		digest, err := report.NewDigest(ctx, c)
 		if err != nil {
 			return err
@@ -151,7 +155,7 @@ func (j *job) tell(ctx context.Context) {
 		}
 	}
 	if j.webhook.URL != "" && j.outcome.IsNews() {
-		j.webhook.UserAgent = j.settings.crawl.UserAgent
+		j.webhook.UserAgent = j.crawler.UserAgent
 		if err := j.webhook.Post(ctx, &j.outcome); err != nil {
 			j.display.log.Error("could not deliver the webhook", "cause", err)
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/politely/politely/crawler"
 	"github.com/politely/politely/internal/audit"
 	"github.com/politely/politely/internal/notify"
+	"github.com/politely/politely/internal/server"
 	"github.com/politely/politely/storage"
 )
 
@@ -24,14 +25,17 @@ type settings struct {
 	flags   *pflag.FlagSet
 	sources map[string]string // by flag name: where a value that is no flag came from
 
-	crawl       crawler.Config
+	crawler     crawler.Config
+	crawl       crawler.Job
 	headers     []string
 	caFile      string
 	audit       audit.Settings
 	noAudit     bool
 	failOn      failOn
 	report      string
-	keep        int
+	stream      bool
+	service     server.Config
+	listen      string
 	webhook     notify.Webhook
 	metricsFile string
 	logFormat   string
@@ -46,26 +50,26 @@ type settings struct {
 func newSettings() *settings {
 	s := &settings{flags: pflag.NewFlagSet("", pflag.ContinueOnError), sources: map[string]string{}}
 	s.flags.SortFlags = false
-	c, a, usual := &s.crawl, &s.audit, audit.DefaultSettings()
+	c, j, a, usual := &s.crawler, &s.crawl, &s.audit, audit.DefaultSettings()
 	c.Delay = new(time.Duration)
 	for _, setting := range []struct {
 		name  string
 		value pflag.Value
 		usage string
 	}{
-		{"urls", listValue{"URL", &c.URLs}, "start URLs"},
+		{"urls", listValue{"URL", &j.URLs}, "start URLs"},
 		{"list", textValue(&s.list, "FILE", ""), "more start URLs, one a line; - for standard input"},
-		{"include", listValue{"PATTERN", &c.Include}, "crawl these paths instead of the start URL's folder; robots.txt syntax; repeatable"},
-		{"exclude", listValue{"PATTERN", &c.Exclude}, "never request these paths; repeatable"},
+		{"include", listValue{"PATTERN", &j.Include}, "crawl these paths instead of the start URL's folder; robots.txt syntax; repeatable"},
+		{"exclude", listValue{"PATTERN", &j.Exclude}, "never request these paths; repeatable"},
 		{"max-pages", limitValue(func(n *int) {
-			if c.MaxPages = 0; n != nil {
-				c.MaxPages = *n
+			if j.MaxPages = 0; n != nil {
+				j.MaxPages = *n
 			}
 		}), "stop after this many pages"},
-		{"max-depth", limitValue(func(n *int) { c.MaxDepth = n }), "go this many clicks from a start URL"},
+		{"max-depth", limitValue(func(n *int) { j.MaxDepth = n }), "go this many clicks from a start URL"},
 		{"max-time", durationValue(&s.maxTime, noLimit, 0), "stop after this long; the same command resumes"},
-		{"no-assets", switchValue(&c.NoAssets), "leave images, scripts and style sheets unchecked"},
-		{"check-external", switchValue(&c.CheckExternal), "check links to other sites, without crawling them"},
+		{"no-assets", switchValue(&j.NoAssets), "leave images, scripts and style sheets unchecked"},
+		{"check-external", switchValue(&j.CheckExternal), "check links to other sites, without crawling them"},
 
 		{"delay", durationValue(c.Delay, shortDuration(crawler.DefaultDelay), 0), "least gap between requests to one host"},
 		{"per-host", countValue(&c.PerHost, crawler.DefaultPerHost), "requests in flight per host"},
@@ -79,6 +83,7 @@ func newSettings() *settings {
 		{"ca-file", textValue(&s.caFile, "FILE", ""), "also trust the certificate authorities in this PEM file"},
 		{"allow-private", switchValue(&c.AllowPrivate), "reach private addresses on hosts that you did not name"},
 
+		{"stream", switchValue(&s.stream), "print each page as a JSON line, with its text, as it is crawled"},
 		{"report", textValue(&s.report, "FILE", ""), "where to write the HTML report (default: in the state folder)"},
 		{"fail-on", choiceValue(&s.failOn, failNever, "error", "warning", "new-error", "new-warning"), "exit with 1 on such a finding"},
 		{"no-audit", switchValue(&s.noAudit), "crawl and store only"},
@@ -93,12 +98,19 @@ func newSettings() *settings {
 		{"certificate-days", countValue(&a.CertificateDays, usual.CertificateDays), "warn of a certificate with fewer days left"},
 
 		{"state", textValue(&s.state, "DIR", "politely-data"), "folder that holds the runs"},
-		{"fresh", switchValue(&c.Fresh), "abandon an unfinished run and start anew"},
-		{"full", switchValue(&c.Full), "send no conditional requests"},
-		{"keep", countValue(&s.keep, 14), "finished runs kept per site"},
+		{"fresh", switchValue(&j.Fresh), "abandon an unfinished run and start anew"},
+		{"full", switchValue(&j.Full), "send no conditional requests"},
+		{"keep", countValue(&c.Keep, crawler.DefaultKeep), "finished runs kept per site"},
 		{"webhook", textValue(&s.webhook.URL, "URL", ""), "post JSON there on new findings, failure or recovery"},
 		{"webhook-secret", textValue(&s.webhook.Secret, "TEXT", ""), "sign the webhook with HMAC-SHA256"},
 		{"metrics-file", textValue(&s.metricsFile, "FILE", ""), "write Prometheus metrics there"},
+
+		{"listen", textValue(&s.listen, "ADDRESS", "127.0.0.1:8080"), "where to serve; a bare port is on loopback"},
+		{"max-jobs", countValue(&s.service.MaxRunning, 100), "jobs that run at once"},
+		{"max-queued", countValue(&s.service.MaxQueued, 1000), "jobs that may wait"},
+		{"keep-for", durationValue(&s.service.KeepFor, "336h", time.Second), "delete a job and its results this long after its end"},
+		{"keep-jobs", countValue(&s.service.KeepJobs, 1000), "ended jobs that are kept at most"},
+
 		{"log-format", choiceValue(&s.logFormat, "text", jsonLog), "how to write the log"},
 		{"config", textValue(&s.configFile, "FILE", ""), "read settings from a YAML file"},
 		{"verbose", switchValue(&s.verbose), "log every request"},
@@ -126,29 +138,54 @@ func (s *settings) expose(flags *pflag.FlagSet, names ...string) {
 
 func (s *settings) store() storage.Store { return storage.NewFolder(s.state) }
 
-// newCrawler reports a bad value under the name and place that the user gave it.
+// storeFlags are the settings that say where runs are kept.
+var storeFlags = []string{"state"}
+
+func (s *settings) crawlerConfig() (config crawler.Config, err error) {
+	config = s.crawler
+	config.Store = s.store()
+	if s.caFile != "" {
+		if config.RootCAs, err = withAuthorities(s.caFile); err != nil {
+			return config, usagef("%s: %w", s.source("ca-file"), err)
+		}
+		s.webhook.RootCAs = config.RootCAs
+	}
+	return config, nil
+}
+
 func (s *settings) newCrawler() (*crawler.Crawler, error) {
-	config := s.crawl
-	config.Store, config.AllowPrivateStart, config.Header = s.store(), true, http.Header{}
+	config, err := s.crawlerConfig()
+	if err != nil {
+		return nil, err
+	}
+	c, err := crawler.New(config)
+	return c, s.attribute(err)
+}
+
+func (s *settings) newCrawl() (*crawler.Crawl, error) {
+	job := s.crawl
+	job.AllowPrivateStart, job.Header = true, http.Header{}
 	for _, line := range s.headers {
 		name, value, ok := strings.Cut(line, ":")
 		if !ok {
 			return nil, usagef("%s: must look like 'Name: value'", s.source("header"))
 		}
-		config.Header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+		job.Header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
 	}
-	if s.caFile != "" {
-		var err error
-		if config.RootCAs, err = withAuthorities(s.caFile); err != nil {
-			return nil, usagef("%s: %w", s.source("ca-file"), err)
-		}
-		s.webhook.RootCAs = config.RootCAs
+	c, err := s.newCrawler()
+	if err != nil {
+		return nil, err
 	}
-	c, err := crawler.New(config)
+	crawl, err := c.NewCrawl(job)
+	return crawl, s.attribute(err)
+}
+
+// attribute reports a bad value under the name and place that the user gave it.
+func (s *settings) attribute(err error) error {
 	if bad, ok := errors.AsType[*crawler.ConfigError](err); ok {
-		return nil, usagef("%s: %w", s.source(flagName(bad.Field)), bad.Err)
+		return usagef("%s: %w", s.source(flagName(bad.Field)), bad.Err)
 	}
-	return c, err
+	return err
 }
 
 // withAuthorities returns the system's certificate authorities and those in a file.

@@ -46,8 +46,8 @@ func TestAFlagBeatsAVariableWhichBeatsTheFile(t *testing.T) {
 	environment := map[string]string{"POLITELY_CONFIG": path, "POLITELY_DELAY": "2s", "POLITELY_PER_HOST": "2", "POLITELY_URLS": "a.test b.test"}
 	require.NoError(t, s.complete(func(name string) string { return environment[name] }))
 
-	assert.Equal(t, time.Millisecond, *s.crawl.Delay)
-	assert.Equal(t, []int{2, 3, 0}, []int{s.crawl.PerHost, s.crawl.Workers, *s.crawl.MaxDepth})
+	assert.Equal(t, time.Millisecond, *s.crawler.Delay)
+	assert.Equal(t, []int{2, 3, 0}, []int{s.crawler.PerHost, s.crawler.Workers, *s.crawl.MaxDepth})
 	assert.Equal(t, []string{"/flag,1"}, s.crawl.Exclude)
 	assert.Equal(t, []string{"a.test", "b.test"}, s.crawl.URLs)
 	assert.Equal(t, []string{"A: b", "C: d"}, s.headers)

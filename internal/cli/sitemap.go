@@ -93,7 +93,7 @@ func (l *sitemapListing) listFile(name string) error {
 }
 
 func (l *sitemapListing) listSite(ctx context.Context, s *settings, source string) error {
-	c, err := s.liveCrawler(source, newDisplay(l.Stderr, &settings{}))
+	c, err := s.liveCrawl(source, newDisplay(l.Stderr, &settings{}))
 	if err != nil {
 		return err
 	}

@@ -56,14 +56,14 @@ func (p *Process) openSource(source string) (io.ReadCloser, error) {
 	return file, nil
 }
 
-// liveCrawler returns a crawler for one SOURCE, without the scope that the settings give to some crawl.
-func (s *settings) liveCrawler(source string, display *display) (*crawler.Crawler, error) {
+// liveCrawl returns a crawl of one SOURCE, without the scope that the settings give to some crawl.
+func (s *settings) liveCrawl(source string, display *display) (*crawler.Crawl, error) {
 	live := *s
 	live.crawl.URLs, live.crawl.Include, live.crawl.Exclude = []string{source}, nil, nil
-	live.crawl.MaxDepth, live.crawl.MaxPages, live.crawl.Logger = nil, 0, display.log
+	live.crawl.MaxDepth, live.crawl.MaxPages, live.crawler.Logger = nil, 0, display.log
 	live.sources = maps.Clone(s.sources)
 	live.sources["urls"] = "SOURCE"
-	return live.newCrawler()
+	return live.newCrawl()
 }
 
 // A robotsSource is a robots.txt from a file or a site.
@@ -91,7 +91,7 @@ func (p *Process) readRobots(ctx context.Context, s *settings, source string) (*
 }
 
 func (p *Process) fetchRobots(ctx context.Context, s *settings, source string) (*robotsSource, error) {
-	c, err := s.liveCrawler(source, newDisplay(p.Stderr, &settings{}))
+	c, err := s.liveCrawl(source, newDisplay(p.Stderr, &settings{}))
 	if err != nil {
 		return nil, err
 	}

@@ -172,6 +172,12 @@ func whyGone(page *storage.Page) string {
 	}
 }
 
+// Same reports whether a page answers as it did, but for what no reader would notice.
+func Same(before, after *storage.Page) bool {
+	whole := before.OK() && before.Extractor == after.Extractor && !before.Truncated && !after.Truncated && before.HTML != nil && after.HTML != nil
+	return whole && len(changedFields(before, after)) == 0
+}
+
 // changedFields looks at what a reader or a search engine would notice. Markup
 // and the URLs of links are left out, as nonces and tokens live there.
 func changedFields(before, after *storage.Page) map[string]Field {

@@ -29,6 +29,15 @@ func appendDirectives(directives []storage.Directive, like storage.Directive, co
 	return directives
 }
 
+// appendReservation records that the owner reserves the right to text and data mining.
+func appendReservation(directives []storage.Directive, value string, inHeader bool) []storage.Directive {
+	reserved := storage.Directive{Value: "tdm-reservation", InHeader: inHeader}
+	if strings.TrimSpace(value) != "1" || slices.Contains(directives, reserved) {
+		return directives
+	}
+	return append(directives, reserved)
+}
+
 func takesValue(name string) bool {
 	return strings.HasPrefix(name, "max-") || name == "unavailable_after"
 }

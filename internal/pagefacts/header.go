@@ -13,6 +13,7 @@ func FromHeader(header http.Header) (directives []storage.Directive, refs []Ref)
 	for _, value := range header["X-Robots-Tag"] {
 		directives = appendDirectives(directives, storage.Directive{InHeader: true}, value)
 	}
+	directives = appendReservation(directives, header.Get("Tdm-Reservation"), true)
 	for _, value := range header["Link"] {
 		refs = appendLinkHeader(refs, value)
 	}

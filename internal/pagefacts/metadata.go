@@ -51,6 +51,8 @@ func (s *Scanner) meta() {
 				s.addRef(ref)
 			}
 		}
+	case "tdm-reservation":
+		s.Directives = appendReservation(s.Directives, string(content), false)
 	case "keywords":
 	default: // any name may be a crawler's
 		s.Directives = appendDirectives(s.Directives, storage.Directive{Agent: name}, string(content))

@@ -39,6 +39,7 @@ type Document struct {
 	Base       []byte // of the first base element; nil if there is none
 	Refs       []Ref
 	Text       []byte // visible, with white space collapsed
+	MainText   string // without navigation; only from a scanner made by [NewReadingScanner]
 	Truncated  bool   // there were more than MaxRefs, or a tag had too many attributes
 }
 
@@ -48,6 +49,7 @@ type Scanner struct {
 	input *parse.Input
 	lexer *html.Lexer
 	known *knownTags
+	main  *mainText // nil if that is not wanted
 	xhtml bool
 
 	text       []byte // the visible text, with white space collapsed
@@ -60,6 +62,9 @@ type Scanner struct {
 	islands             []bool // the open svg and math elements (true), and the foreignObjects within them
 	templates, noscript int    // depth within such elements
 }
+
+// NewReadingScanner returns a scanner that also finds the main text. The zero Scanner does not.
+func NewReadingScanner() Scanner { return Scanner{main: new(mainText)} }
 
 // A textKind is what the text at the scanner's position is.
 type textKind uint8
@@ -88,14 +93,20 @@ func (s *Scanner) Scan(body []byte, xhtml bool) Document {
 		s.known = new(knownTags)
 	}
 	*s = Scanner{
-		Document: Document{Refs: s.Refs[:0]}, input: input, lexer: html.NewLexer(input), known: s.known, xhtml: xhtml,
+		Document: Document{Refs: s.Refs[:0]}, input: input, lexer: html.NewLexer(input), known: s.known, main: s.main, xhtml: xhtml,
 		text: s.text[:0], decoded: s.decoded[:0], anchors: s.anchors[:0], attributes: s.attributes, islands: s.islands[:0],
+	}
+	if m := s.main; m != nil {
+		*m = mainText{open: m.open[:0], mains: m.mains[:0], cut: m.cut[:0], breaks: m.breaks[:0]}
 	}
 	for s.step() {
 	}
 	s.closeLink()
 	s.closeHeading()
 
+	if s.main != nil {
+		s.MainText = s.main.of(s.text)
+	}
 	text := bytes.TrimSuffix(s.text, []byte(" "))
 	s.Text = text
 	s.Facts.Anchors = storage.NewAnchors(s.anchors)
@@ -116,6 +127,10 @@ func (s *Scanner) step() (more bool) {
 			s.endTag(tag[len("</"):len(tag)-1], known.kind)
 		} else {
 			s.plainTag(known.kind)
+			if s.main != nil {
+				name := bytes.TrimLeft(tag, "</")
+				s.noteTag(name[:bytes.IndexAny(name, spaces+"/>")], known.kind, tag[1] == '/', ordinary)
+			}
 		}
 		return true
 	}
@@ -127,10 +142,10 @@ func (s *Scanner) step() (more bool) {
 	case html.ErrorToken:
 		return false
 	case html.StartTagToken:
-		if kind = elementOf(text); !s.readTag(text, kind) {
+		kind = elementOf(text)
+		if more, repeatable = s.readTag(text, kind); !more {
 			return false
 		}
-		repeatable = kind&notable == 0 && len(s.attributes) == 0
 	case html.EndTagToken:
 		if end := bytes.IndexAny(text, spaces+"/"); end >= 0 {
 			text = text[:end]
@@ -147,13 +162,17 @@ func (s *Scanner) step() (more bool) {
 	return true
 }
 
-func (s *Scanner) readTag(name []byte, kind element) (more bool) {
+func (s *Scanner) readTag(name []byte, kind element) (more, repeatable bool) {
 	s.attributes = s.attributes[:0]
+	claimed := ordinary
 	token, _ := s.lexer.Next()
 	for ; token == html.AttributeToken; token, _ = s.lexer.Next() {
 		key := s.lexer.AttrKey()
 		if len(key) > 0 && key[0] == '/' { // a stray slash is as good as a space
 			key = bytes.TrimLeft(key, "/")
+		}
+		if s.main != nil {
+			claimed = max(claimed, s.regionByAttribute(name, attribute{key, s.lexer.AttrVal()}))
 		}
 		if len(s.attributes) == maxAttributes {
 			s.Truncated = true
@@ -162,9 +181,11 @@ func (s *Scanner) readTag(name []byte, kind element) (more bool) {
 		}
 	}
 	if token == html.ErrorToken {
-		return false // browsers drop a tag that the page ends in
+		return false, false // browsers drop a tag that the page ends in
 	}
-	s.startTag(name, kind)
+	if s.startTag(name, kind); s.main != nil {
+		s.noteTag(name, kind, false, claimed)
+	}
 	// HTML ignores the slash in "<script/>". XHTML and SVG do not.
 	closed := token == html.StartTagVoidToken && (s.xhtml || s.inForeign() || string(name) == "foreignobject")
 	switch {
@@ -178,7 +199,7 @@ func (s *Scanner) readTag(name []byte, kind element) (more bool) {
 	if closed {
 		s.endTag(name, kind)
 	}
-	return true
+	return true, kind&notable == 0 && len(s.attributes) == 0 && claimed == ordinary && !closed
 }
 
 func (s *Scanner) addRef(ref Ref) (added bool) {

@@ -71,7 +71,9 @@ func (s *Scanner) nest(name []byte) {
 }
 
 func (s *Scanner) endTag(name []byte, kind element) {
-	s.plainTag(kind)
+	if s.plainTag(kind); s.main != nil {
+		s.noteTag(name, kind, true, ordinary)
+	}
 	switch {
 	case kind&notable == 0:
 	case kind&raw != 0:

@@ -16,6 +16,9 @@ const (
 	maxGroupBytes    = 15 << 10
 )
 
+// With more findings than this, a run is audited again when it is the baseline.
+const maxNotedFindings = 8 << 20
+
 // A Digest is an audit cut down to a size that a person can read, however large the run.
 type Digest struct {
 	Run         storage.Run
@@ -77,7 +80,9 @@ func NewDigest(ctx context.Context, c *Comparison) (*Digest, error) {
 			groups[key{f.Check, f.Severity}], d.Groups = g, append(d.Groups, g)
 		}
 		d.Totals[f.Severity]++
-		d.ids = append(d.ids, uint64(f.ID))
+		if len(d.ids) <= maxNotedFindings {
+			d.ids = append(d.ids, uint64(f.ID))
+		}
 		if g.add(f); !f.New {
 			return nil
 		}
@@ -102,6 +107,9 @@ func NewDigest(ctx context.Context, c *Comparison) (*Digest, error) {
 
 // Note returns what a store should remember of the audit.
 func (d *Digest) Note() storage.AuditNote {
+	if len(d.ids) > maxNotedFindings {
+		return storage.AuditNote{Tally: d.Totals.Tally()}
+	}
 	return storage.AuditNote{Tally: d.Totals.Tally(), Key: d.audit.Settings.Key(), Findings: d.ids}
 }
 

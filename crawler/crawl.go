@@ -1,0 +1,149 @@
+package crawler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/storage"
+)
+
+// A Crawl is a job that is ready to run, any number of times. Register its
+// callbacks first; after that its methods are safe for concurrent use.
+type Crawl struct {
+	crawler   *Crawler
+	job       Job
+	site      storage.Site
+	secrets   secrets
+	transport *transport
+	consumer  consumer
+	frontier  atomic.Pointer[frontier.Frontier]
+}
+
+// A Summary describes a run after work on it has ended.
+type Summary struct {
+	storage.Run
+	// SetAside lists the hosts that were given up on.
+	SetAside []storage.Host
+}
+
+// Run resumes the site's interrupted run, or starts a new one, and returns when
+// it ends. It calls the callbacks itself, one at a time. No goroutine outlives it.
+//
+// If ctx is cancelled or a callback fails, Run saves its work and returns that
+// error; the next Run goes on from there. If the site could not be crawled, it
+// returns a [*SiteError]. With these it still returns a summary. Any other error
+// is the store's, such as [storage.ErrBusy] while the site has another Run.
+func (c *Crawl) Run(ctx context.Context) (Summary, error) { return c.run(ctx, c.consumer) }
+
+func (c *Crawl) run(ctx context.Context, to consumer) (summary Summary, err error) {
+	config := &c.crawler.config
+	if err := to.check(); err != nil {
+		return Summary{}, err
+	}
+	if config.Store == nil {
+		err = withScratchStore(func(store storage.Store) (err error) {
+			summary, err = c.runIn(ctx, store, to)
+			return err
+		})
+		return summary, err
+	}
+	if summary, err = c.runIn(ctx, config.Store, to); summary.State.Finished() {
+		if err := storage.Prune(context.WithoutCancel(ctx), config.Store, c.site, config.Keep); err != nil {
+			config.Logger.Warn("could not delete an old run", "cause", err)
+		}
+	}
+	return summary, err
+}
+
+func (c *Crawl) runIn(ctx context.Context, store storage.Store, to consumer) (summary Summary, err error) {
+	run, err := store.Begin(context.WithoutCancel(ctx), c.site, c.job.Fresh)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer func() {
+		if closing := run.Close(); closing != nil {
+			err = errors.Join(err, closing)
+		}
+	}()
+	policy := c.policy()
+	if info := run.Run(); info.Starts > 1 {
+		policy.Log.Info("resuming", "run", info.ID, "fetched", info.Counts.Fetched, "queued", info.Counts.Queued)
+	} else {
+		policy.Log.Info("starting", "run", info.ID)
+	}
+	if id := run.Run().Baseline; id != "" {
+		if baseline, err := store.Open(context.WithoutCancel(ctx), id); err != nil {
+			policy.Log.Warn("crawling in full, without the last run", "cause", err)
+		} else {
+			defer func() { _ = baseline.Close() }() // it was only read
+			policy.Baseline = baseline
+		}
+	}
+	policy.Delivered = to.wantsPages()
+	end, err := c.work(ctx, run, policy, to)
+	if err != nil {
+		return Summary{}, err
+	}
+	return c.conclude(context.WithoutCancel(ctx), run, end, func() error { return to.closingNews(ctx, run, policy.Baseline) })
+}
+
+func (c *Crawl) policy() frontier.Config {
+	policy := c.crawler.policy(c.job.terms(c.crawler.config.terms()))
+	policy.Filter, policy.OwnRules = c.job.Filter, len(c.secrets) > 0 || c.job.AllowPrivateStart
+	return policy
+}
+
+// An ending is how the work on a run stopped, with the store intact.
+type ending struct {
+	stopped       error // by the context or the consumer; nil if nothing was left to do
+	cutByMaxPages bool
+}
+
+// work runs a frontier with its workers. Its error is the store's.
+func (c *Crawl) work(ctx context.Context, run storage.Writer, policy frontier.Config, to consumer) (end ending, err error) {
+	f := frontier.New(run, policy)
+	c.frontier.Store(f)
+	defer c.transport.network.CloseIdleConnections()
+
+	var running sync.WaitGroup
+	defer running.Wait()
+	requests, cancel := context.WithCancel(ctx)
+	defer cancel() // a panic in a callback, too, saves what was accepted
+	fetcher := c.crawler.newFetcher(policy.Terms, c.transport, c.secrets)
+	for range c.crawler.config.Workers {
+		w := &worker{fetcher: fetcher}
+		running.Go(func() {
+			f.Work(func(permit *frontier.Permit) frontier.Answer { return w.fetch(requests, permit) })
+		})
+	}
+	running.Go(func() {
+		err = f.Run(requests)
+		if err != nil && errors.Is(err, requests.Err()) {
+			end.stopped, err = err, nil
+		}
+		cancel() // if the store has failed, nothing in flight can be saved
+	})
+	var refused error
+	if policy.Delivered {
+		if refused = f.Deliver(to.deliverer(requests, policy)); refused != nil {
+			cancel()
+		}
+	}
+	running.Wait()
+	return ending{stopped: cmp.Or(refused, end.stopped), cutByMaxPages: f.CutByMaxPages()}, err
+}
+
+// Site returns what is crawled, in the form that keys its runs in the store.
+func (c *Crawl) Site() storage.Site { return c.site }
+
+// Progress returns a snapshot of the current or latest Run.
+func (c *Crawl) Progress() frontier.Progress {
+	if f := c.frontier.Load(); f != nil {
+		return f.Progress()
+	}
+	return frontier.Progress{}
+}

@@ -1,0 +1,40 @@
+package crawler
+
+import (
+	"cmp"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"slices"
+	"sync/atomic"
+)
+
+// sendThrough uses the caller's transport, whose dialer we cannot guard. So the
+// host is looked up first, and a connection that shows DNS to have changed its
+// answer since is closed before anything is written to it.
+func (t *transport) sendThrough(foreign http.RoundTripper, x *exchange, request *http.Request) (*http.Response, error) {
+	var rebound atomic.Bool
+	trace := &httptrace.ClientTrace{GetConn: func(string) { x.stopReplay(x.connected.Load()) }}
+	if !x.trusted {
+		found, err := t.dialer.open.Resolver.LookupNetIP(request.Context(), "ip", request.URL.Hostname())
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(found, isPrivate) {
+			return nil, errPrivateAddress
+		}
+		// On any other port, a private address is a proxy's.
+		port, _ := t.dialer.open.Resolver.LookupPort(request.Context(), "tcp", cmp.Or(request.URL.Port(), request.URL.Scheme))
+		trace.GotConn = func(info httptrace.GotConnInfo) {
+			if peer, ok := info.Conn.RemoteAddr().(*net.TCPAddr); ok && peer.Port == port && isPrivate(peer.AddrPort().Addr()) {
+				rebound.Store(true)
+				_ = info.Conn.Close()
+			}
+		}
+	}
+	response, err := foreign.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	if err != nil && rebound.Load() {
+		err = errPrivateAddress
+	}
+	return response, err
+}

@@ -1,0 +1,86 @@
+package crawler
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/internal/diff"
+	"github.com/politely/politely/storage"
+)
+
+// A Page is a URL in scope that the server answered, be it with a redirect or a
+// 404. It stays valid for as long as it is kept, but its Record must not be changed.
+type Page struct {
+	storage.Record
+	Header http.Header
+	Links  []storage.Link
+
+	// These are set for HTML with a 2xx status. After a 304, Body and Text are not.
+	Title string
+	Body  []byte // in UTF-8
+	Text  string // a line for each block, without navigation and scripts
+
+	// Unchanged says that a reader would notice no difference from what was
+	// delivered in the site's last complete run.
+	Unchanged bool
+
+	// Robots holds what meta tags and headers tell this crawler, in lower case:
+	// noindex, nofollow, noarchive, nosnippet, noimageindex, noai, noimageai, tdm-reservation.
+	Robots []string
+	// Signals holds the Content-Signal and Content-Usage lines of the response,
+	// and those that robots.txt has for this crawler, as in "Content-Signal: ai-train=no".
+	Signals []string
+}
+
+// Indexable reports whether the page answered 2xx and does not say noindex.
+func (p *Page) Indexable() bool { return p.OK() && !slices.Contains(p.Robots, "noindex") }
+
+func newPage(d *frontier.Delivery, policy *frontier.Config) *Page {
+	page := &Page{Record: d.Record, Header: d.Header, Links: d.Links, Body: d.Body, Text: d.Text, Signals: slices.Clone(d.Signals)}
+	if d.HTML != nil {
+		page.Title = d.HTML.Title
+	}
+	page.Unchanged = d.NotModified || !policy.Full && d.Earlier != nil && diff.Same(d.Earlier, &d.Page)
+	page.Robots = d.Restrictions(policy.Agent)
+	for _, name := range []string{"Content-Signal", "Content-Usage"} {
+		for _, value := range page.Header[name] {
+			page.Signals = append(page.Signals, name+": "+value)
+		}
+	}
+	return page
+}
+
+// A Skip is a page in scope that was not requested, or gave no usable answer.
+type Skip struct {
+	URL        string
+	Outcome    storage.Outcome // Disallowed, Failed or Skipped
+	Reason     storage.Reason
+	Detail     string // the reason in full, if there is more to say
+	Status     int    // of a server's error
+	RobotsLine int    // of the rule that disallows it
+}
+
+func newSkip(r *storage.Record) Skip {
+	return Skip{URL: r.URL, Outcome: r.Outcome, Reason: r.Reason, Detail: r.Detail, Status: r.Status, RobotsLine: r.RobotsLine}
+}
+
+// A ChangeKind is what has happened to a page.
+type ChangeKind string
+
+// A page is there if it is [Page.Indexable]. It is Gone only on evidence: 404,
+// 410, a permanent redirect, noindex or a robots.txt rule, and never a failure.
+const (
+	Added   ChangeKind = "added"
+	Changed ChangeKind = "changed"
+	Gone    ChangeKind = "gone"
+)
+
+// A Change is how a page differs from the site's last complete run.
+type Change struct {
+	Kind    ChangeKind
+	URL     string
+	Fields  []string // that changed, such as "title" and "text"
+	Reason  string   // why it is gone
+	MovedTo string
+}

@@ -1,0 +1,32 @@
+package pagefacts_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/politely/politely/internal/pagefacts"
+)
+
+func TestMainText(t *testing.T) {
+	scanner := pagefacts.NewReadingScanner()
+	for name, c := range map[string]struct{ page, want string }{
+		"a line for each block":       {"<h1>A <b>b</b></h1>\n<p>c\n d<br>e<table><tr><td>f<td>g<tr><td>h</table>", "A b\nc d\ne\nf g\nh"},
+		"the site's furniture goes":   {"<header>a</header><nav>b</nav><p>c<script>d</script><aside>e</aside><footer>f</footer>", "c"},
+		"an article keeps its header": {"<header>a</header><article><header>b</header>c<nav>d</nav>e</article>", "b\nc\ne"},
+		"main leaves out the rest":    {"<div>a</div><div role=main><div>b</div><button>x</button>c</div><div>d</div>", "b\nc"},
+		"nested containers":           {"<div class='x sidebar'><div>a</div><DIV class=y>b</DIV>c</div><div class=y>d</div>", "d"},
+		"hidden text goes":            {"a <span hidden>b</span> c<input hidden><p hidden=until-found>d</p>", "a c\nd"},
+		"an unclosed menu hides none": {"<p>a<nav>b<p>c", "a\nb\nc"},
+		"main within a sidebar class": {"<div class=sidebar>a<main>b</main></div>", "b"},
+		"an empty main is no answer":  {"<main></main><p>a</p><nav>b</nav>", "a"},
+		"only navigation":             {"<nav>a</nav>", "a"},
+		"nothing":                     {"<script>a</script>", ""},
+	} {
+		for range 2 { // the second time, the scanner knows the tags
+			document := scanner.Scan([]byte(c.page), false)
+			assert.Equal(t, c.want, document.MainText, name)
+			assert.Equal(t, new(pagefacts.Scanner).Scan([]byte(c.page), false).Facts, document.Facts, name)
+		}
+	}
+}

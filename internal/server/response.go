@@ -1,0 +1,92 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+)
+
+// A problem is an error in the form of RFC 9457.
+type problem struct {
+	Type   string `json:"type"`
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Detail string `json:"detail"`
+}
+
+func (p *problem) Error() string { return p.Detail }
+
+func refuse(status int, format string, args ...any) *problem {
+	return &problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}
+}
+
+func (s *Server) fail(w *response, r *http.Request, err error) {
+	p, forClient := errors.AsType[*problem](err)
+	if !forClient {
+		if p = refuse(http.StatusInternalServerError, "the service's log has the cause"); r.Context().Err() == nil {
+			s.log.Error("could not answer", "path", r.URL.Path, "cause", err)
+		}
+	}
+	if w.status != 0 {
+		panic(http.ErrAbortHandler) // so that a part cannot pass for the whole
+	}
+	if p.Status == http.StatusTooManyRequests || p.Status == http.StatusConflict {
+		w.Header().Set("Retry-After", "5")
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(p.Status)
+	_ = newEncoder(w).Encode(p) // there is nobody left to tell
+}
+
+// A response notes its status, and gives each write a time-out of its own.
+type response struct {
+	http.ResponseWriter
+	status int
+}
+
+func (w *response) WriteHeader(status int) {
+	w.status = status
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *response) Write(data []byte) (int, error) {
+	w.status = cmp.Or(w.status, http.StatusOK)
+	if err := http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
+		return 0, err
+	}
+	return w.ResponseWriter.Write(data)
+}
+
+func newEncoder(out io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+func answer[Body crawlView | crawlList | pageList | verdict](w http.ResponseWriter, status int, body Body) error {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	return newEncoder(w).Encode(&body)
+}
+
+// answerList writes {"name": [...]} as the items come, so that no list is ever held whole.
+func answerList[Item any](w http.ResponseWriter, name string, each func(write func(Item) error) error) error {
+	w.Header().Set("Content-Type", "application/json")
+	encoder, lead := newEncoder(w), `{"`+name+`":[`
+	err := each(func(item Item) error {
+		_, err := io.WriteString(w, lead)
+		lead = ","
+		return cmp.Or(err, encoder.Encode(&item))
+	})
+	if lead == "," {
+		lead = ""
+	}
+	if err == nil {
+		_, err = io.WriteString(w, lead+"]}\n")
+	}
+	return err
+}
