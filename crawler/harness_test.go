@@ -105,7 +105,7 @@ func (t *trial) attempt(ctx context.Context, urls ...string) *result {
 			continue
 		}
 		r.pages[record.URL], r.depths[record.URL] = record, survey.Depth(record.ID)
-		r.links[record.URL], err = storage.Links(t.Context(), run, record.ID)
+		r.links[record.URL], err = storage.Links(t.Context(), run, nil, record.ID)
 		require.NoError(t, err)
 	}
 	for host, err := range run.Hosts(t.Context()) {

@@ -32,7 +32,7 @@ func (c *Crawl) Sitemaps(ctx context.Context, found func(sitemap storage.Record,
 				return err
 			}
 			if record.Reason == storage.ReasonRobotsUnreachable || record.Reason == storage.ReasonHostSetAside || record.Role == storage.RoleSitemap {
-				entries, err := storage.Links(ctx, run, record.ID)
+				entries, err := storage.Links(ctx, run, nil, record.ID)
 				if err == nil {
 					err = found(record, entries)
 				}

@@ -45,7 +45,7 @@ func (b *baseline) find(url string, role storage.Role) (record storage.Record) {
 func (b *baseline) links(id storage.ID) (links []storage.Link, ok bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	links, err := storage.Links(context.Background(), b.run, id)
+	links, err := storage.Links(context.Background(), b.run, nil, id)
 	b.check(err)
 	return links, err == nil
 }

@@ -142,7 +142,7 @@ func (f *Frontier) refuse(h *host, j *job, now time.Time) bool {
 		f.adoptRobots(j.robots, unreachable(j.robots, j.URL, 0, page.Detail), now)
 		return true
 	case j.waiter != nil:
-		j.waiter.refusal = &page
+		j.waiter.refusal = new(page)
 		j.waiter.release()
 		return true
 	case page.Outcome == storage.Disallowed || page.Reason == storage.ReasonFiltered:

@@ -120,7 +120,7 @@ func TestRandomDamageIsReportedOrHarmless(t *testing.T) {
 			if err != nil {
 				return nil, err
 			}
-			links, err := storage.Links(t.Context(), reader, record.ID)
+			links, err := storage.Links(t.Context(), reader, nil, record.ID)
 			if err != nil {
 				return nil, err
 			}

@@ -77,9 +77,9 @@ type Reader interface {
 	Close() error
 }
 
-// Links returns the links of a page, with their URLs.
-func Links(ctx context.Context, run Reader, from ID) ([]Link, error) {
-	links, err := run.AppendLinks(ctx, nil, from)
+// Links returns the links of a page, with their URLs. It reuses the memory of room, which may be nil.
+func Links(ctx context.Context, run Reader, room []Link, from ID) ([]Link, error) {
+	links, err := run.AppendLinks(ctx, room[:0], from)
 	for i := 0; i < len(links) && err == nil; i++ {
 		links[i].URL, err = run.URL(ctx, links[i].To)
 	}

@@ -108,7 +108,7 @@ func TestAPageComesBackAsItWasStored(t *testing.T) {
 	record, err := reader.Find(t.Context(), home)
 	require.NoError(t, err)
 	assert.Equal(t, result.Page, record.Page)
-	links, err := storage.Links(t.Context(), reader, record.ID)
+	links, err := storage.Links(t.Context(), reader, nil, record.ID)
 	require.NoError(t, err)
 	assert.Equal(t, result.Links, links)
 	assert.Equal(t, []storage.ID{2, 1}, []storage.ID{links[0].To, links[1].To})

@@ -73,7 +73,7 @@ func (b *bench) compare(ctx context.Context, name, root string, how delivery) er
 			return err
 		}
 		fmt.Fprintf(os.Stderr, "%s: %s took %s of CPU in %s\n", name, filepath.Base(args[0]), used.cpu, used.wall)
-		served, err := b.takePagesServed()
+		served, _, err := b.takeServed()
 		if runs[i] = append(runs[i], used); err == nil && pages == nil {
 			pages, err = served, os.WriteFile(list, []byte(origin+strings.Join(served, "\n"+origin)), 0o600)
 		}

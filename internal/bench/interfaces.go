@@ -21,10 +21,7 @@ const serviceToken = "bench"
 
 // interfaces crawls the manuals in each way that users can.
 func (b *bench) interfaces(ctx context.Context) error {
-	if err := writeManuals(b.path("Manuals")); err != nil {
-		return err
-	}
-	origin, stop, err := b.serve(ctx, b.path("Manuals"), delivery{"plain", "http", ""})
+	origin, stop, err := b.serveManuals(ctx)
 	if err != nil {
 		return err
 	}
@@ -53,7 +50,7 @@ func (b *bench) interfaces(ctx context.Context) error {
 	for turn := range b.rounds * len(ways) {
 		i := turn % len(ways)
 		used, err := ways[i].measure()
-		served, errLog := b.takePagesServed()
+		served, _, errLog := b.takeServed()
 		if pages = max(pages, len(served)); err != nil || errLog != nil || len(served) != pages {
 			return errors.Join(fmt.Errorf("%s fetched %d of %d pages", ways[i].name, len(served), pages), err, errLog)
 		}

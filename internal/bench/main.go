@@ -37,7 +37,7 @@ func main() {
 
 func run(ctx context.Context) (err error) {
 	var b bench
-	only := flag.String("only", "cost,interfaces,hosts,scale", "the parts to run")
+	only := flag.String("only", "cost,night,interfaces,hosts,scale,commands", "the parts to run")
 	peer := flag.String("peer", "", "crawl the argument as this peer; bench uses it to start itself")
 	flag.IntVar(&b.rounds, "rounds", 5, "cost: runs of each crawler")
 	flag.StringVar(&b.sites, "sites", "", "cost: only the rows whose name has this text")
@@ -54,7 +54,9 @@ func run(ctx context.Context) (err error) {
 	if out, err := exec.CommandContext(ctx, "go", "build", "-o", b.program, "./cmd/politely").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
-	parts := map[string]func(context.Context) error{"cost": b.costPerPage, "interfaces": b.interfaces, "hosts": b.manyHosts, "scale": b.scale}
+	parts := map[string]func(context.Context) error{
+		"cost": b.costPerPage, "night": b.night, "interfaces": b.interfaces, "hosts": b.manyHosts, "scale": b.scale, "commands": b.commands,
+	}
 	for name := range strings.SplitSeq(*only, ",") {
 		if parts[name] == nil {
 			return fmt.Errorf("there is no part %q", name)

@@ -17,6 +17,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -30,7 +31,7 @@ const (
 events {}
 http {
   types { text/html html; text/plain txt; text/css css; }
-  log_format brief '$request_method $status $sent_http_content_type $request_uri';
+  log_format brief '$bytes_sent $request_method $status $sent_http_content_type $request_uri';
   access_log access.log brief;
   client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
   ssl_certificate certificate.pem; ssl_certificate_key certificate.pem;
@@ -64,6 +65,13 @@ func (b *bench) serve(ctx context.Context, root string, how delivery) (origin st
 	return how.scheme + "://" + address, stop, nil
 }
 
+func (b *bench) serveManuals(ctx context.Context) (origin string, stop func(), err error) {
+	if err := writeManuals(b.path("Manuals")); err != nil {
+		return "", nil, err
+	}
+	return b.serve(ctx, b.path("Manuals"), delivery{"plain", "http", ""})
+}
+
 // writeCertificate borrows httptest's, which is for 127.0.0.1.
 func (b *bench) writeCertificate() error {
 	server := httptest.NewTLSServer(nil)
@@ -75,16 +83,19 @@ func (b *bench) writeCertificate() error {
 	), 0o600))
 }
 
-// takePagesServed returns the HTML pages in nginx's log, sorted, and empties the log.
-func (b *bench) takePagesServed() ([]string, error) {
+// takeServed returns the HTML pages in nginx's log, sorted, and all bytes sent. It empties the log.
+func (b *bench) takeServed() (_ []string, sent int, _ error) {
 	log, err := os.ReadFile(b.path("access.log"))
 	pages := map[string]bool{}
 	for line := range strings.Lines(string(log)) {
-		if target, ok := strings.CutPrefix(strings.TrimSpace(line), "GET 200 text/html "); ok {
+		size, request, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if target, ok := strings.CutPrefix(request, "GET 200 text/html "); ok {
 			pages[target] = true
 		}
+		n, _ := strconv.Atoi(size) // nginx wrote it
+		sent += n
 	}
-	return slices.Sorted(maps.Keys(pages)), errors.Join(err, os.Truncate(b.path("access.log"), 0))
+	return slices.Sorted(maps.Keys(pages)), sent, errors.Join(err, os.Truncate(b.path("access.log"), 0))
 }
 
 // writePage writes a page and its gzipped twin, so that the server spends no time on it.

@@ -95,10 +95,10 @@ type LinkRow struct {
 // Links yields the links of every page in scope.
 func Links(ctx context.Context, run storage.Reader) iter.Seq2[LinkRow, error] {
 	return func(yield func(LinkRow, error) bool) {
+		var links []storage.Link
 		for record, err := range run.Records(ctx) {
-			var links []storage.Link
-			if err == nil && record.InScope() && record.Outcome == storage.Fetched {
-				links, err = storage.Links(ctx, run, record.ID)
+			if links = links[:0]; err == nil && record.InScope() && record.Outcome == storage.Fetched {
+				links, err = storage.Links(ctx, run, links, record.ID)
 			}
 			if err != nil {
 				yield(LinkRow{}, err)

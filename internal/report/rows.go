@@ -30,6 +30,7 @@ const outputBufferSize = 64 << 10
 type RowWriter[Row any] struct {
 	out   *bufio.Writer
 	write func(*Row) error
+	row   Row // saves an allocation for each
 }
 
 // NewRowWriter calls text for the text format, and writes the lines that it returns through [Plain].
@@ -50,13 +51,14 @@ func NewRowWriter[Row any](out io.Writer, format Format, text func(*Row) []strin
 
 // Write makes the row's strings [Plain], and writes it.
 func (w *RowWriter[Row]) Write(row Row) error {
-	fields := reflect.ValueOf(&row).Elem()
+	w.row = row
+	fields := reflect.ValueOf(&w.row).Elem()
 	for i := range fields.NumField() {
-		if field := fields.Field(i); field.Kind() == reflect.String {
+		if field := fields.Field(i); field.Kind() == reflect.String && !isPrintableASCII(field.String()) {
 			field.SetString(Plain(field.String()))
 		}
 	}
-	return w.write(&row)
+	return w.write(&w.row)
 }
 
 // Close flushes the rows, also after an error. It returns err, or else its own.
