@@ -39,6 +39,11 @@ linters:
           list-mode: lax
           allow: [github.com/politely/politely/storage$]
           deny: *ours
+        postgres:
+          files: ["**/storage/postgres/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/politely/politely/storage$]
+          deny: *ours
         frontier-and-audit:
           files: ["**/frontier/*.go", "**/internal/audit/*.go", "**/internal/diff/*.go", "!$test"]
           list-mode: lax

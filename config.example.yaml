@@ -87,6 +87,10 @@ certificate_days: 14
 
 # The folder that holds the runs.
 state: politely-data
+# Keep the runs in PostgreSQL instead: postgres://user@host/database
+store: ""
+# With a store, how long a dead process keeps its hosts.
+lease: 30s
 # Abandon an unfinished run, and do not resume it.
 fresh: false
 # Send no conditional requests.

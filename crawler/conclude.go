@@ -3,6 +3,7 @@ package crawler
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -47,6 +48,9 @@ func (c *Crawl) conclude(ctx context.Context, run storage.Writer, end ending, an
 	}
 	if _, err := run.Commit(ctx, &last); err != nil {
 		return Summary{}, err
+	}
+	if errors.Is(stopped, storage.ErrEnded) {
+		return c.endedElsewhere(ctx, run)
 	}
 	return Summary{Run: run.Run(), SetAside: setAside}, stopped
 }

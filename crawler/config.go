@@ -133,5 +133,7 @@ func (c *Config) check() error {
 }
 
 func (c *Config) terms() storage.Terms {
-	return storage.Terms{UserAgent: c.UserAgent, Delay: *c.Delay, PerHost: c.PerHost, MaxRate: c.MaxRate, MaxWait: c.MaxWait, Timeout: c.Timeout}
+	return storage.Terms{
+		UserAgent: c.UserAgent, Delay: *c.Delay, PerHost: c.PerHost, MaxRate: c.MaxRate, MaxWait: c.MaxWait, Timeout: c.Timeout, AllowPrivate: c.AllowPrivate,
+	}
 }

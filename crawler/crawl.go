@@ -60,7 +60,9 @@ func (c *Crawl) run(ctx context.Context, to consumer) (summary Summary, err erro
 }
 
 func (c *Crawl) runIn(ctx context.Context, store storage.Store, to consumer) (summary Summary, err error) {
-	run, err := store.Begin(context.WithoutCancel(ctx), c.site, c.job.Fresh)
+	terms := c.terms()
+	terms.Delivered, terms.Solo = to.wantsPages(), to.wantsPages() || len(to.onChange) > 0 || c.job.Filter != nil
+	run, err := c.begin(ctx, store, terms)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -69,12 +71,20 @@ func (c *Crawl) runIn(ctx context.Context, store storage.Store, to consumer) (su
 			err = errors.Join(err, closing)
 		}
 	}()
-	policy := c.policy()
-	if info := run.Run(); info.Starts > 1 {
-		policy.Log.Info("resuming", "run", info.ID, "fetched", info.Counts.Fetched, "queued", info.Counts.Queued)
-	} else {
-		policy.Log.Info("starting", "run", info.ID)
+	return c.workOn(ctx, store, run, terms, to)
+}
+
+func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Writer, terms storage.Terms, to consumer) (Summary, error) {
+	switch info, log := run.Run(), c.crawler.config.Logger; {
+	case info.Joined:
+		terms = stricter(info.Terms, terms)
+		log.Info("joining", "run", info.ID, "fetched", info.Counts.Fetched, "queued", info.Counts.Queued, "delay", terms.Delay)
+	case info.Starts > 1:
+		log.Info("resuming", "run", info.ID, "fetched", info.Counts.Fetched, "queued", info.Counts.Queued)
+	default:
+		log.Info("starting", "run", info.ID)
 	}
+	policy := c.policy(terms)
 	if id := run.Run().Baseline; id != "" {
 		if baseline, err := store.Open(context.WithoutCancel(ctx), id); err != nil {
 			policy.Log.Warn("crawling in full, without the last run", "cause", err)
@@ -83,23 +93,24 @@ func (c *Crawl) runIn(ctx context.Context, store storage.Store, to consumer) (su
 			policy.Baseline = baseline
 		}
 	}
-	policy.Delivered = to.wantsPages()
-	end, err := c.work(ctx, run, policy, to)
-	if err != nil {
-		return Summary{}, err
-	}
-	return c.conclude(context.WithoutCancel(ctx), run, end, func() error { return to.closingNews(ctx, run, policy.Baseline) })
+	return c.workThroughLapses(ctx, run, policy, to)
 }
 
-func (c *Crawl) policy() frontier.Config {
-	policy := c.crawler.policy(c.job.terms(c.crawler.config.terms()))
-	policy.Filter, policy.OwnRules = c.job.Filter, len(c.secrets) > 0 || c.job.AllowPrivateStart
+func (c *Crawl) terms() storage.Terms {
+	terms := c.job.terms(c.crawler.config.terms())
+	terms.HeaderNames = c.secrets.names()
+	return terms
+}
+
+func (c *Crawl) policy(terms storage.Terms) frontier.Config {
+	policy := c.crawler.policy(terms)
+	policy.Filter, policy.OwnRules = c.job.Filter, len(terms.HeaderNames) > 0 || terms.AllowPrivateStart
 	return policy
 }
 
 // An ending is how the work on a run stopped, with the store intact.
 type ending struct {
-	stopped       error // by the context or the consumer; nil if nothing was left to do
+	stopped       error // by the context, the consumer or another process; nil if nothing was left to do
 	cutByMaxPages bool
 }
 
@@ -111,8 +122,9 @@ func (c *Crawl) work(ctx context.Context, run storage.Writer, policy frontier.Co
 
 	var running sync.WaitGroup
 	defer running.Wait()
-	requests, cancel := context.WithCancel(ctx)
-	defer cancel() // a panic in a callback, too, saves what was accepted
+	requests, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil) // a panic in a callback, too, saves what was accepted
+	running.Go(func() { stopAtLapse(requests, run.Team(), cancel) })
 	fetcher := c.crawler.newFetcher(policy.Terms, c.transport, c.secrets)
 	for range c.crawler.config.Workers {
 		w := &worker{fetcher: fetcher}
@@ -122,18 +134,20 @@ func (c *Crawl) work(ctx context.Context, run storage.Writer, policy frontier.Co
 	}
 	running.Go(func() {
 		err = f.Run(requests)
-		if err != nil && errors.Is(err, requests.Err()) {
-			end.stopped, err = err, nil
+		if err != nil && (errors.Is(err, requests.Err()) || errors.Is(err, context.Cause(requests)) || errors.Is(err, storage.ErrEnded)) {
+			end.stopped, err = cmp.Or(ctx.Err(), err), nil
 		}
-		cancel() // if the store has failed, nothing in flight can be saved
+		cancel(nil) // if the store has failed, nothing in flight can be saved
 	})
 	var refused error
 	if policy.Delivered {
 		if refused = f.Deliver(to.deliverer(requests, policy)); refused != nil {
-			cancel()
+			cancel(nil)
 		}
 	}
-	running.Wait()
+	if running.Wait(); errors.Is(context.Cause(requests), storage.ErrLapsed) {
+		return ending{}, storage.ErrLapsed
+	}
 	return ending{stopped: cmp.Or(refused, end.stopped), cutByMaxPages: f.CutByMaxPages()}, err
 }
 

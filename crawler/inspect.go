@@ -53,7 +53,7 @@ func (c *Crawl) inspect(ctx context.Context, goal frontier.Goal, read func(stora
 			return err
 		}
 		defer func() { err = errors.Join(err, run.Close()) }()
-		policy := c.policy()
+		policy := c.policy(c.terms())
 		policy.Goal = goal
 		if end, err := c.work(ctx, run, policy, consumer{}); err != nil || end.stopped != nil {
 			return cmp.Or(err, end.stopped)

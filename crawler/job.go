@@ -102,5 +102,6 @@ func (j *Job) site(starts []start) storage.Site {
 func (j *Job) terms(terms storage.Terms) storage.Terms {
 	terms.Delay, terms.MaxPages = max(terms.Delay, j.Delay), j.MaxPages
 	terms.CheckAssets, terms.CheckExternal, terms.Full, terms.KeepText = !j.NoAssets, j.CheckExternal, j.Full, j.KeepText
+	terms.AllowPrivateStart = j.AllowPrivateStart
 	return terms
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -39,6 +40,14 @@ func newSecrets(header http.Header, starts []start) secrets {
 func basicAuth(user *url.Userinfo) string {
 	password, _ := user.Password()
 	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password))
+}
+
+func (s secrets) names() (names []string) {
+	for _, header := range s {
+		names = slices.AppendSeq(names, maps.Keys(header))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (s secrets) addTo(header http.Header, url string) {

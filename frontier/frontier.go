@@ -73,14 +73,14 @@ type Frontier struct {
 	hostsOnDisk    bool // the store may have tasks for hosts that are not in memory
 	counts         storage.Counts
 	pagesRequested int
-	sitemapsCut    bool
+	team           teamwork
 	sitemapsNamed  int
 }
 
 // New returns a frontier that goes on from wherever the run stands.
 func New(store storage.Writer, config Config) *Frontier {
 	f := newFrontier(store.Run(), config)
-	f.store = store
+	f.store, f.team.Team = store, store.Team()
 	return f
 }
 
@@ -171,5 +171,5 @@ func (f *Frontier) Progress() Progress {
 func (f *Frontier) CutByMaxPages() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.sitemapsCut || f.counts.SkippedFor[storage.ReasonMaxPages] > 0
+	return f.counts.SitemapsCut+f.counts.SkippedFor[storage.ReasonMaxPages] > 0
 }

@@ -32,7 +32,9 @@ type job struct {
 type host struct {
 	frontier *Frontier
 	record   storage.Host
-	loaded   bool // record has been read from the store
+	loaded   bool // record has been read from the store; in a team, the host is then this process's
+	hadTurn  bool // a task has been taken since then
+	yielding bool // it gets no new tasks, as another process is to have it
 	dirty    bool // record has changed since the last commit
 
 	common     *commonHost
@@ -127,6 +129,7 @@ func (h *host) take(j *job) {
 		if j.waiter == nil {
 			h.taken[j.ID] = storage.NoDepth
 			h.takenSince++
+			h.hadTurn = true
 		}
 	}
 }
@@ -146,9 +149,11 @@ func (h *host) postpone(j *job, notBefore time.Time) {
 }
 
 // idle reports that the host has no work, and nothing that is not in the store.
-func (h *host) idle() bool {
-	return h.loaded && !h.dirty && !h.more &&
-		len(h.window)+len(h.taken)+len(h.robotsJobs)+h.robotsAwaits+h.own.inFlight == 0
+func (h *host) idle() bool { return h.done() && h.robotsAwaits == 0 }
+
+// done is like idle, but for a robots.txt that has led to another host.
+func (h *host) done() bool {
+	return !h.dirty && !h.more && len(h.window)+len(h.taken)+len(h.robotsJobs)+h.own.inFlight == 0
 }
 
 // recordOf returns the part of the host's record that is about one origin. It is valid until the next call.

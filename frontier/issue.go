@@ -31,7 +31,9 @@ func (f *Frontier) nextIssue(now time.Time) time.Time {
 }
 
 // heldUp reports that the store or the consumer must catch up before the next permit.
-func (f *Frontier) heldUp(now time.Time) bool { return f.unsaved.overdue(now) || f.backedUp() }
+func (f *Frontier) heldUp(now time.Time) bool {
+	return f.unsaved.overdue(now) || f.backedUp() || f.team.Team != nil && !f.team.Holds()
+}
 
 // wakeWorker makes sure that a worker is awake when the next permit can be
 // issued. Each worker that gets one calls it in turn.
@@ -71,13 +73,21 @@ func (f *Frontier) grant(h *host, j *job, now time.Time) *Permit {
 	case j.Role == storage.RolePage:
 		permit.Purpose, permit.Deep = ForPage, j.Depth >= seriesDepth
 		if !j.requested {
-			f.pagesRequested++
+			f.countPage()
 		}
 	case !j.useGET:
 		permit.Method = methodHead
 	}
 	j.requested, j.origin.used = true, true
 	return permit
+}
+
+func (f *Frontier) countPage() {
+	if !f.rationed() {
+		f.pagesRequested++
+	} else if f.team.allowance--; f.team.allowance == 0 {
+		f.commitSoon()
+	}
 }
 
 func (f *Frontier) touch(h *host) { f.touched = append(f.touched, h) }
@@ -101,7 +111,7 @@ func (f *Frontier) reschedule(now time.Time) {
 // wouldIdle reports that a host could soon take a request, and lacks only a commit or a refill.
 func (f *Frontier) wouldIdle(h *host, now time.Time) bool {
 	if !h.loaded {
-		return true
+		return f.team.Team == nil // otherwise it may be another's, and is asked for in the next round
 	}
 	if !h.starved() || h.own.busy() {
 		return false
@@ -113,7 +123,7 @@ func (f *Frontier) wouldIdle(h *host, now time.Time) bool {
 // nextJob returns the host's next request and the time from which it may be
 // made. On the way it settles, without waiting, the tasks that need no request.
 func (f *Frontier) nextJob(h *host, now time.Time) (*job, time.Time) {
-	if !h.loaded {
+	if h.wantsTurn = false; !h.loaded {
 		return nil, now
 	}
 	j := h.candidate(now)
@@ -124,7 +134,10 @@ func (f *Frontier) nextJob(h *host, now time.Time) (*job, time.Time) {
 		f.fetchRobots(h, j.origin, now)
 		j = first(h.robotsJobs)
 	}
-	if h.wantsTurn = j != nil; j == nil || h.busy() {
+	if j == nil || j.Role == storage.RolePage && !j.requested && f.rationed() && f.team.allowance <= 0 {
+		return nil, now
+	}
+	if h.wantsTurn = true; h.busy() {
 		return nil, now
 	}
 	return j, latest(j.notBefore, h.dueAt(now))
@@ -145,11 +158,9 @@ func (f *Frontier) refuse(h *host, j *job, now time.Time) bool {
 		j.waiter.refusal = new(page)
 		j.waiter.release()
 		return true
-	case page.Outcome == storage.Disallowed || page.Reason == storage.ReasonFiltered:
+	case page.Outcome == storage.Disallowed || page.Reason == storage.ReasonFiltered || page.Reason == storage.ReasonMaxPages:
 	case j.last != nil && j.last.Outcome == storage.Failed:
 		page = *j.last
-	case page.Reason == storage.ReasonMaxPages:
-		f.sitemapsCut = f.sitemapsCut || j.Role == storage.RoleSitemap
 	case j.Role == storage.RolePage && page.Reason != storage.ReasonTrap:
 		h.recordOf(j.origin).Abandoned++
 	}

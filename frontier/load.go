@@ -50,10 +50,11 @@ func (f *Frontier) load(ctx context.Context) error {
 		return err
 	}
 	for _, h := range f.hungryHosts() {
-		if err := f.loadRecord(ctx, h); err != nil {
-			return err
+		err := f.loadRecord(ctx, h)
+		if err == nil {
+			err = f.refill(ctx, h)
 		}
-		if err := f.refill(ctx, h); err != nil {
+		if err != nil && !errors.Is(err, storage.ErrBusy) {
 			return err
 		}
 	}
@@ -65,12 +66,12 @@ func (f *Frontier) admitHosts(ctx context.Context) error {
 	if room <= 0 {
 		return nil
 	}
-	names, err := f.store.WaitingHosts(ctx, room, func(name string) bool { return held[name] != nil })
+	names, err := f.store.WaitingHosts(ctx, room, func(name string) bool { return held[name] != nil && held[name].loaded })
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.hostsOnDisk = len(names) == room
 	for _, name := range names {
-		f.host(name)
+		f.host(name).more = true
 	}
 	return err
 }
@@ -82,7 +83,7 @@ func (f *Frontier) makeRoom() (room int, held map[string]*host) {
 	if !f.hostsOnDisk {
 		return 0, nil
 	}
-	if len(f.hosts) >= maxHosts {
+	if len(f.hosts) >= maxHosts && f.team.Team == nil {
 		f.forgetIdleHosts()
 	}
 	if room = maxHosts - len(f.hosts); room <= 0 {
@@ -96,7 +97,7 @@ func (f *Frontier) hungryHosts() (hungry []*host) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, h := range f.hosts {
-		switch wanted := h.grown || h.more && len(h.window) <= h.takenSince; {
+		switch wanted := h.grown || h.more && len(h.window) <= h.takenSince || !h.loaded && len(h.robotsJobs) > 0; {
 		case wanted && f.backedUp(): // tasks that need no request would pile up
 			f.refillHeld = true
 		case wanted:
@@ -142,6 +143,11 @@ func (f *Frontier) loadRecord(ctx context.Context, h *host) error {
 		}
 		if f.run.Crashed { // even a host with no record may just have been asked
 			h.pace.notBefore = latest(h.pace.notBefore, f.started.Add(h.gap()))
+		}
+	}
+	for _, o := range h.origins { // read while another process had the host
+		if o.rules != nil && !o.unreachable() {
+			f.obeyCrawlDelay(h, o, now)
 		}
 	}
 	f.setAsideIfWaitTooLong(h, latest(h.pace.notBefore, h.pace.pausedUntil), now)
@@ -212,7 +218,9 @@ func (f *Frontier) loadOrigin(ctx context.Context, h *host, name string) (*origi
 	if file.Start == f.run.Starts {
 		o.rules, o.signals = cached, f.signalsIn(file.Text)
 	}
-	if len(file.Rules) > 0 {
+	if len(file.Rules) > 0 && o.rules != nil {
+		f.obeyCrawlDelay(h, o, time.Now())
+	} else if len(file.Rules) > 0 {
 		h.recordOf(o).CrawlDelay = cached.CrawlDelay()
 		f.retune(h, time.Now())
 	}

@@ -2,6 +2,7 @@ package frontier
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -40,7 +41,7 @@ func (f *Frontier) markDirty(h *host, now time.Time) {
 	if f.store == nil {
 		return
 	}
-	if !h.dirty {
+	if !h.dirty && h.loaded {
 		h.dirty = true
 		f.unsaved.hosts = append(f.unsaved.hosts, h)
 	}
@@ -58,12 +59,12 @@ func (f *Frontier) commitSoon() {
 }
 
 // Run commits results and feeds the workers until nothing is left, which gives
-// nil, or the store fails, or ctx is cancelled. In that last case it first waits
+// nil, or the store fails, or ctx is cancelled or another process ends the run. It then first waits
 // for the permits that are out, and commits. All calls of Work then return.
 func (f *Frontier) Run(ctx context.Context) error {
 	defer f.leave()
 	err := f.crawl(ctx)
-	if ctx.Err() == nil || err == nil {
+	if err == nil || ctx.Err() == nil && !errors.Is(err, storage.ErrEnded) {
 		return err
 	}
 	for f.stop() {
@@ -75,37 +76,60 @@ func (f *Frontier) Run(ctx context.Context) error {
 	return err
 }
 
-func (f *Frontier) crawl(ctx context.Context) error {
+// begin sets the terms only once the queue is in accord with them.
+func (f *Frontier) begin(ctx context.Context) error {
+	if f.run.Joined {
+		return nil
+	}
 	if f.run.Counts.URLs == 0 {
 		f.seed(f.startSeeds())
 	} else if err := f.reconsider(ctx); err != nil {
 		return err
 	}
 	f.mu.Lock()
+	defer f.mu.Unlock()
 	f.unsaved.batch.Terms, f.unsaved.since = &f.config.Terms, time.Now()
-	f.mu.Unlock()
+	return nil
+}
+
+func (f *Frontier) crawl(ctx context.Context) error {
+	var ticks <-chan time.Time
+	if f.team.Team != nil {
+		ticks, f.team.due = time.Tick(conferInterval), true
+	}
+	if err := f.begin(ctx); err != nil {
+		return err
+	}
 	for ctx.Err() == nil {
-		if err := f.commit(context.WithoutCancel(ctx)); err != nil {
+		if more, err := f.round(ctx); err != nil || !more {
 			return err
-		}
-		if err := f.load(ctx); err != nil {
-			return err
-		}
-		if f.warnIfHopeless(ctx); f.drained() {
-			more, err := f.deepen(ctx)
-			if err == nil && !more {
-				more, err = f.recheck(ctx)
-			}
-			if err != nil || !more {
-				return err
-			}
 		}
 		select {
 		case <-ctx.Done():
 		case <-f.kick:
+		case <-ticks:
+			f.onTick()
 		}
 	}
 	return ctx.Err()
+}
+
+// round writes what is unsaved, and reads what is needed next.
+func (f *Frontier) round(ctx context.Context) (more bool, err error) {
+	if err := f.commit(context.WithoutCancel(ctx)); err != nil {
+		return false, err
+	}
+	if err := f.load(ctx); err != nil {
+		return false, err
+	}
+	f.warnIfHopeless(ctx)
+	if mayClose, err := f.confer(ctx); err != nil || !mayClose || !f.drained() {
+		return true, err
+	}
+	if more, err = f.deepen(ctx); err != nil || more {
+		return more, err
+	}
+	return f.recheck(ctx)
 }
 
 // stop reports whether a worker or the consumer is still busy.
@@ -153,17 +177,23 @@ func (f *Frontier) commit(ctx context.Context) error {
 		task := &batch.Results[i].Task
 		delete(f.hosts[task.Host].taken, task.ID)
 	}
-	for _, name := range grown {
-		if h := f.hosts[name]; h != nil {
-			h.more, h.grown = true, true
-		} else {
-			f.hostsOnDisk = true
-		}
-	}
+	f.noteGrown(grown)
 	for i := range batch.Hosts {
 		f.hosts[batch.Hosts[i].Name].committed = true
 	}
 	return nil
+}
+
+// noteGrown reports whether any of the hosts needs a refill.
+func (f *Frontier) noteGrown(names []string) (refill bool) {
+	for _, name := range names {
+		if h := f.hosts[name]; h == nil || !h.loaded && f.team.Team != nil {
+			f.hostsOnDisk = true
+		} else if !h.yielding {
+			h.more, h.grown, refill = true, true, true
+		}
+	}
+	return refill
 }
 
 func (f *Frontier) takeBatch() (batch storage.Batch, ok bool) {

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ func (f *Folder) Begin(ctx context.Context, site Site, fresh bool) (Writer, erro
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return nil, fmt.Errorf("state folder: %w", err)
 	}
-	w := &runWriter{lock: flock.New(filepath.Join(folder, lockName)), seen: newSeenCache(), waits: map[string]time.Time{}}
+	w := &runWriter{lock: flock.New(filepath.Join(folder, lockName)), waits: map[string]time.Time{}}
 	switch locked, err := w.lock.TryLock(); {
 	case err != nil:
 		return nil, fmt.Errorf("state folder: %w", err)
@@ -119,20 +120,15 @@ func abandon(ctx context.Context, path string) error {
 	return os.Chmod(path, sealedFileMode)
 }
 
-// createRun gives the run an ID that sorts after the site's others, even if the clock has gone back.
 func createRun(siteFolder string, site Site, earlier []string) (path string, err error) {
-	now := time.Now().UTC()
-	stamp := now
-	if len(earlier) > 0 {
-		last := startOf(runIDOf(earlier[len(earlier)-1]))
-		stamp = later(now, last.Add(time.Millisecond))
-	}
-	run := Run{ID: stamp.Format(runIDLayout) + "-" + site.Key()[:4], Site: site, State: StateInterrupted, Started: now, Updated: now}
-	for i := len(earlier) - 1; i >= 0 && run.Baseline == ""; i-- {
-		if candidate := describe(earlier[i]); candidate.State == StateComplete {
-			run.Baseline = candidate.ID
+	var lastID, baseline string
+	for i := len(earlier) - 1; i >= 0 && baseline == ""; i-- {
+		candidate := describe(earlier[i])
+		if lastID = cmp.Or(lastID, candidate.ID); candidate.State == StateComplete {
+			baseline = candidate.ID
 		}
 	}
+	run := NewRun(site, lastID, baseline)
 	path = filepath.Join(siteFolder, run.ID+runSuffix)
 	return path, createRunFile(path, &run)
 }

@@ -13,7 +13,7 @@ const formatVersion = 1
 // appending is many times cheaper than inserting.
 const (
 	metaBucket    = "meta"    // formatKey → version; runKey → Run
-	indexBucket   = "index"   // indexKey → ID
+	indexBucket   = "index"   // Entry.Key → ID
 	entriesBucket = "entries" // ID → entry
 	queueBucket   = "queue"   // queueKey → nothing
 	pagesBucket   = "pages"   // slot → ID, Page
@@ -25,47 +25,11 @@ const (
 	runKey    = "run"
 )
 
-// An entry is the small, changing part of a URL's record.
-type entry struct {
-	id  ID
-	url string
-	Claim
-	serves  Role
-	outcome Outcome
-	reason  Reason
-	status  uint16
-	slot    uint32 // of its page and links; 0 if it has none
-}
-
-func (e *entry) queued() bool { return e.Role > e.serves }
-
-// standing gives an outcome even to a URL that has no page record.
-func (e *entry) standing() (Outcome, Reason) {
-	switch {
-	case e.slot != 0:
-		return e.outcome, e.reason
-	case e.queued():
-		return Skipped, ReasonNotReached
-	case e.Skip != NoReason:
-		return Skipped, e.Skip
-	default:
-		return NoOutcome, NoReason
-	}
-}
-
 func numberKey[N ~uint32](n N) []byte {
 	return []byte{byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)}
 }
 
 func idOf(key []byte) ID { return ID(binary.BigEndian.Uint32(key[len(key)-4:])) }
-
-// indexKey keeps sitemaps apart from pages.
-func indexKey(url string, role Role) string {
-	if role == RoleSitemap {
-		return "s" + url
-	}
-	return url
-}
 
 // queueKey sorts by host, depth and ID.
 func queueKey(host string, depth Depth, id ID) []byte {
@@ -75,19 +39,25 @@ func queueKey(host string, depth Depth, id ID) []byte {
 
 const queueKeySuffix = 1 + 4 + 4
 
-func (e *entry) code(c *codec) {
-	c.texts(&e.url)
+func (e *Entry) append(data []byte) []byte {
+	c := codec{data: data}
+	e.code(&c)
+	return seal(c.data, len(data))
+}
+
+func (e *Entry) code(c *codec) {
+	c.texts(&e.URL)
 	number(c, &e.Role)
 	number(c, &e.Depth)
 	number(c, &e.Hops)
 	number(c, &e.Echoes)
 	number(c, &e.Skip)
 	c.flags(&e.External, &e.InSitemap)
-	number(c, &e.serves)
-	number(c, &e.outcome)
-	number(c, &e.reason)
-	number(c, &e.status)
-	number(c, &e.slot)
+	number(c, &e.Serves)
+	number(c, &e.Outcome)
+	number(c, &e.Reason)
+	number(c, &e.Status)
+	number(c, &e.Slot)
 }
 
 // code leaves out what the entry holds: outcome, reason and status.

@@ -53,8 +53,8 @@ func decoder(value []byte) (codec, error) {
 	return codec{data: data, reading: true}, err
 }
 
-func decodeEntry(id ID, value []byte) (entry, error) {
-	e := entry{id: id}
+func decodeEntry(id ID, value []byte) (Entry, error) {
+	e := Entry{ID: id}
 	c, err := decoder(value)
 	if err == nil {
 		e.code(&c)
@@ -62,33 +62,27 @@ func decodeEntry(id ID, value []byte) (entry, error) {
 	return e, err
 }
 
-func (b *buckets) entry(id ID) (entry, error) { return decodeEntry(id, b.entries.Get(numberKey(id))) }
+func (b *buckets) entry(id ID) (Entry, error) { return decodeEntry(id, b.entries.Get(numberKey(id))) }
 
 func (b *buckets) record(id ID, entryValue []byte) (Record, error) {
 	e, err := decodeEntry(id, entryValue)
 	if err != nil {
 		return Record{}, err
 	}
-	record := Record{ID: id, URL: e.url, Claim: e.Claim, Page: Page{Status: int(e.status)}}
-	record.Outcome, record.Reason = e.standing()
-	if e.slot != 0 {
-		c, err := decoder(b.pages.Get(numberKey(e.slot)))
-		if err != nil {
-			return Record{}, err
-		}
-		number(&c, &record.ID)
-		record.code(&c)
+	var facts []byte
+	if e.Slot != 0 {
+		facts = b.pages.Get(numberKey(e.Slot))
 	}
-	return record, nil
+	return e.Record(facts)
 }
 
 // linksOf returns a codec with no data if the URL has no page.
 func (b *buckets) linksOf(id ID) (codec, error) {
 	e, err := b.entry(id)
-	if err != nil || e.slot == 0 {
+	if err != nil || e.Slot == 0 {
 		return codec{}, err
 	}
-	return decoder(b.links.Get(numberKey(e.slot)))
+	return decoder(b.links.Get(numberKey(e.Slot)))
 }
 
 func (f *runFile) Run() Run { return f.run }
@@ -180,7 +174,7 @@ func (f *runFile) readURL(ctx context.Context, id ID, into *cachedURL) (string, 
 	err := f.view(ctx, func(b *buckets) error {
 		e, err := b.entry(id)
 		if err == nil {
-			*into = cachedURL{id, e.url}
+			*into = cachedURL{id, e.URL}
 		}
 		return err
 	})

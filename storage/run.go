@@ -69,10 +69,14 @@ type Run struct {
 	Starts int    `json:"starts"`
 	Terms  Terms  `json:"terms"`
 	Counts Counts `json:"counts"`
+	// Cursor is that of the latest result.
+	Cursor Cursor `json:"cursor"`
 	// NotBefore is the latest NotBefore of any host.
 	NotBefore time.Time `json:"not_before,omitzero"`
 	// Crashed says that the last process on this site died without recording its last requests.
 	Crashed bool `json:"-"`
+	// Joined says that another process started the work, and set the terms.
+	Joined bool `json:"-"`
 	// Tally is set by [Store.Runs] for a run that has been audited.
 	Tally *Tally `json:"-"`
 }
@@ -90,6 +94,13 @@ type Terms struct {
 	CheckAssets   bool `json:"check_assets,omitempty"`
 	CheckExternal bool `json:"check_external,omitempty"`
 	Full          bool `json:"full,omitempty"` // no request is conditional
+
+	// For workers: the names of the user's headers, and which private addresses may be reached.
+	HeaderNames       []string `json:"header_names,omitempty"`
+	AllowPrivate      bool     `json:"allow_private,omitempty"`
+	AllowPrivateStart bool     `json:"allow_private_start,omitempty"`
+	// Solo keeps other processes out, as they lack this one's callbacks.
+	Solo bool `json:"solo,omitempty"`
 
 	// Delivered says that a program has accepted each stored page, and KeepText that each has its text.
 	Delivered bool `json:"delivered,omitempty"`
@@ -116,20 +127,26 @@ type Counts struct {
 	PagesOK        int `json:"pages_ok"`        // of those, the ones that answered 2xx
 	// Unchecked counts the URLs outside the scope that were left alone.
 	Unchecked int `json:"unchecked"`
+	// SitemapsCut counts the sitemaps that max-pages left unread.
+	SitemapsCut int `json:"sitemaps_cut,omitempty"`
 	// URLs counts every record, and so is the highest ID.
 	URLs int `json:"urls"`
 }
 
 // add counts an entry in (n = 1) or out (n = -1).
-func (c *Counts) add(e *entry, n int) {
+func (c *Counts) add(e *Entry, n int) {
 	c.URLs += n
 	outcome, reason := e.standing()
 	switch {
+	case e.Role == RoleSitemap:
+		if reason == ReasonMaxPages && !e.Queued() {
+			c.SitemapsCut += n
+		}
 	case !e.InScope():
 		if e.External && e.Role == RoleNone {
 			c.Unchecked += n
 		}
-	case e.queued():
+	case e.Queued():
 		c.Queued += n
 	case outcome == Fetched:
 		c.Fetched += n
@@ -141,9 +158,9 @@ func (c *Counts) add(e *entry, n int) {
 		c.Skipped += n
 		c.SkippedFor[reason] += n
 	}
-	if e.Role == RolePage && !e.queued() && (outcome == Fetched || outcome == Failed) {
+	if e.Role == RolePage && !e.Queued() && (outcome == Fetched || outcome == Failed) {
 		c.PagesRequested += n
-		if outcome == Fetched && e.status/100 == 2 {
+		if outcome == Fetched && e.Status/100 == 2 {
 			c.PagesOK += n
 		}
 	}

@@ -27,10 +27,11 @@ var (
 type Store interface {
 	// Runs lists every run, oldest first.
 	Runs(ctx context.Context) ([]Run, error)
-	// Open opens a run that no process is writing.
+	// Open opens a run. A store that cannot read one while it is written returns [ErrBusy].
 	Open(ctx context.Context, runID string) (Reader, error)
 	// Begin resumes the site's interrupted run, or starts a new one. If fresh is
-	// set, an interrupted run is abandoned. The site is locked until Close.
+	// set, an interrupted run is abandoned. If the site is being written,
+	// it returns [ErrBusy], unless it is a [SharedStore].
 	Begin(ctx context.Context, site Site, fresh bool) (Writer, error)
 	// SetAuditNote remembers what an audit of a run found.
 	SetAuditNote(ctx context.Context, runID string, note AuditNote) error
@@ -93,8 +94,11 @@ type Writer interface {
 	WaitingHosts(ctx context.Context, limit int, held func(host string) bool) ([]string, error)
 	// Tasks returns the first tasks in a host's queue, by depth and then by ID, and leaves them there.
 	Tasks(ctx context.Context, host string, limit int) ([]Task, error)
-	// Host returns a host's record, with any wait that earlier runs left unexpired.
+	// Host returns a host's record, with any wait that other runs left unexpired.
+	// It must be called before anything of that host is committed.
 	Host(ctx context.Context, name string) (Host, error)
+	// Team returns nil if no other process can write the run.
+	Team() Team
 	// Commit writes a batch durably, all or nothing, and returns the hosts for which it left a task queued.
 	Commit(ctx context.Context, batch *Batch) (grown []string, err error)
 }

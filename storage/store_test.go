@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/politely/politely/internal/testdb"
 	"github.com/politely/politely/storage"
+	"github.com/politely/politely/storage/postgres"
 )
 
 // The tests in this file use only the Store interface: they are its contract.
@@ -19,7 +21,38 @@ const home = "http://a/"
 
 var site = storage.Site{URLs: []string{home}}
 
-func newStore(t *testing.T) storage.Store { return storage.NewFolder(t.TempDir()) }
+func TestTheContract(t *testing.T) {
+	for kind, newStore := range map[string]func(*testing.T) storage.Store{
+		"bbolt": func(t *testing.T) storage.Store { return storage.NewFolder(t.TempDir()) },
+		"postgres": func(t *testing.T) storage.Store {
+			store, err := postgres.New(testdb.New(t), postgres.Options{})
+			require.NoError(t, err)
+			t.Cleanup(store.Close)
+			return store
+		},
+	} {
+		for name, test := range map[string]func(*testing.T, storage.Store){
+			"APageComesBackAsItWasStored":                aPageComesBackAsItWasStored,
+			"ATaskStaysQueuedUntilItsResultIsCommitted":  aTaskStaysQueuedUntilItsResultIsCommitted,
+			"AShorterRouteMovesATaskForward":             aShorterRouteMovesATaskForward,
+			"AHigherRoleQueuesAURLAgain":                 aHigherRoleQueuesAURLAgain,
+			"WaitingHosts":                               waitingHosts,
+			"RandomHistoriesStayConsistent":              randomHistoriesStayConsistent,
+			"OnlyAnInterruptedRunOfTheSameSiteIsResumed": onlyAnInterruptedRunOfTheSameSiteIsResumed,
+			"WaitsAndRobotsFilesPassToTheNextRun":        waitsAndRobotsFilesPassToTheNextRun,
+			"SurveyFindsTrueDepthAndInlinks":             surveyFindsTrueDepthAndInlinks,
+			"ResultsComeInOrderAndARepeatComesAgain":     resultsComeInOrderAndARepeatComesAgain,
+			"AnyBytesAndTheLongestURLCanBeStored":        anyBytesAndTheLongestURLCanBeStored,
+			"ARunIsDeletedWithItsNote":                   aRunIsDeletedWithItsNote,
+		} {
+			t.Run(kind+"/"+name, func(t *testing.T) {
+				store := newStore(t)
+				t.Parallel()
+				test(t, store)
+			})
+		}
+	}
+}
 
 type fixture struct {
 	*testing.T
@@ -31,6 +64,8 @@ func begin(t *testing.T, store storage.Store) fixture {
 	run, err := store.Begin(t.Context(), site, false)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = run.Close() })
+	_, err = run.Host(t.Context(), "a")
+	require.NoError(t, err)
 	return fixture{t, run}
 }
 
@@ -80,8 +115,7 @@ func fetched(task storage.Task, links ...storage.Link) storage.Result {
 	}
 }
 
-func TestAPageComesBackAsItWasStored(t *testing.T) {
-	store := newStore(t)
+func aPageComesBackAsItWasStored(t *testing.T, store storage.Store) {
 	run := begin(t, store)
 	run.offer(home, wanted(storage.RolePage, 0))
 	result := fetched(run.tasks()[0],
@@ -116,8 +150,7 @@ func TestAPageComesBackAsItWasStored(t *testing.T) {
 	assert.ErrorIs(t, err, storage.ErrNotFound)
 }
 
-func TestATaskStaysQueuedUntilItsResultIsCommitted(t *testing.T) {
-	store := newStore(t)
+func aTaskStaysQueuedUntilItsResultIsCommitted(t *testing.T, store storage.Store) {
 	run := begin(t, store)
 	run.offer(home, wanted(storage.RolePage, 0))
 	task := run.tasks()[0]
@@ -132,8 +165,8 @@ func TestATaskStaysQueuedUntilItsResultIsCommitted(t *testing.T) {
 	assert.Equal(t, []string{"http://a/1"}, run.queue())
 }
 
-func TestAShorterRouteMovesATaskForward(t *testing.T) {
-	run := begin(t, newStore(t))
+func aShorterRouteMovesATaskForward(t *testing.T, store storage.Store) {
+	run := begin(t, store)
 	run.offer("http://a/listed", wanted(storage.RolePage, storage.NoDepth))
 	run.offer("http://a/deep", wanted(storage.RolePage, 2))
 	assert.Equal(t, []string{"http://a/deep", "http://a/listed"}, run.queue())
@@ -141,8 +174,8 @@ func TestAShorterRouteMovesATaskForward(t *testing.T) {
 	assert.Equal(t, []string{"http://a/listed", "http://a/deep"}, run.queue())
 }
 
-func TestAHigherRoleQueuesAURLAgain(t *testing.T) {
-	run := begin(t, newStore(t))
+func aHigherRoleQueuesAURLAgain(t *testing.T, store storage.Store) {
+	run := begin(t, store)
 	run.offer(home, wanted(storage.RoleAsset, 1))
 	asAsset := fetched(run.tasks()[0])
 	asAsset.Serves = storage.RoleAsset
@@ -157,24 +190,23 @@ func TestAHigherRoleQueuesAURLAgain(t *testing.T) {
 	assert.Equal(t, storage.Counts{Fetched: 1, PagesRequested: 1, PagesOK: 1, URLs: 2}, run.Writer.Run().Counts)
 }
 
-func TestWaitingHosts(t *testing.T) {
-	run := begin(t, newStore(t))
-	for _, host := range []string{"a", "a.b", "ab", "c"} {
+func waitingHosts(t *testing.T, store storage.Store) {
+	run := begin(t, store)
+	for _, host := range []string{"a", "a.b", "ab", "c", "d"} {
 		offer := wanted(storage.RolePage, 0)
 		offer.Host = host
 		run.offer("http://"+host+"/1", offer)
 		run.offer("http://"+host+"/2", offer)
 	}
-	hosts, err := run.WaitingHosts(t.Context(), 2, func(host string) bool { return host == "a.b" })
+	hosts, err := run.WaitingHosts(t.Context(), 2, func(host string) bool { return host == "a" })
 	require.NoError(t, err)
-	assert.Equal(t, []string{"a", "ab"}, hosts)
+	assert.Equal(t, []string{"a.b", "ab"}, hosts)
 	assert.Len(t, run.tasks(), 2)
 }
 
 // Whatever the order of claims, results and restarts, the queue and the counts agree with the records.
-func TestRandomHistoriesStayConsistent(t *testing.T) {
+func randomHistoriesStayConsistent(t *testing.T, store storage.Store) {
 	random := rand.New(rand.NewPCG(1, 2))
-	store := newStore(t)
 	run := begin(t, store)
 	claims := map[string]storage.Claim{}
 	for step := range 60 {
@@ -221,8 +253,7 @@ func TestRandomHistoriesStayConsistent(t *testing.T) {
 	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(queued))), len(queued), "no URL is queued twice")
 }
 
-func TestOnlyAnInterruptedRunOfTheSameSiteIsResumed(t *testing.T) {
-	store := newStore(t)
+func onlyAnInterruptedRunOfTheSameSiteIsResumed(t *testing.T, store storage.Store) {
 	start := func(site storage.Site, fresh bool, end storage.State) string {
 		run, err := store.Begin(t.Context(), site, fresh)
 		require.NoError(t, err)
@@ -250,8 +281,7 @@ func TestSiteKeyIgnoresOrder(t *testing.T) {
 	assert.NotEqual(t, storage.Site{Include: []string{"a"}}.Key(), storage.Site{Exclude: []string{"a"}}.Key())
 }
 
-func TestWaitsAndRobotsFilesPassToTheNextRun(t *testing.T) {
-	store := newStore(t)
+func waitsAndRobotsFilesPassToTheNextRun(t *testing.T, store storage.Store) {
 	until := time.Now().Add(time.Hour).UTC()
 	run := begin(t, store)
 	run.commit(storage.Batch{
@@ -271,10 +301,11 @@ func TestWaitsAndRobotsFilesPassToTheNextRun(t *testing.T) {
 	defer func() { require.NoError(t, other.Close()) }()
 	host, err := other.Host(t.Context(), "a")
 	require.NoError(t, err)
-	assert.Equal(t, storage.Host{Name: "a", NotBefore: until}, host)
+	assert.WithinRange(t, host.NotBefore, until, until.Add(time.Second))
+	assert.Equal(t, storage.Host{Name: "a", NotBefore: host.NotBefore}, host)
 }
 
-func TestSurveyFindsTrueDepthAndInlinks(t *testing.T) {
+func surveyFindsTrueDepthAndInlinks(t *testing.T, store storage.Store) {
 	graph := map[string][]storage.Link{
 		home:        {{URL: "long"}, {URL: "long"}, {URL: "moved"}, {URL: home}, {URL: "canonical", Kind: storage.LinkCanonical}},
 		"long":      {{URL: "target"}, {URL: "logo", Kind: storage.LinkImage}},
@@ -282,7 +313,7 @@ func TestSurveyFindsTrueDepthAndInlinks(t *testing.T) {
 		"target":    {{URL: "leaf"}},
 		"canonical": {{URL: "leaf"}, {URL: "island"}},
 	}
-	run := begin(t, newStore(t))
+	run := begin(t, store)
 	run.offer(home, wanted(storage.RolePage, 0))
 	for len(run.tasks()) > 0 {
 		task := run.tasks()[0]
@@ -298,4 +329,66 @@ func TestSurveyFindsTrueDepthAndInlinks(t *testing.T) {
 		assert.Equal(t, want, [2]int{int(survey.Depth(id)), survey.Inlinks(id)}, "depth and inlinks of %s", url)
 	}
 	assert.Equal(t, run.find("moved").ID, survey.Parent(run.find("target").ID))
+}
+
+func resultsComeInOrderAndARepeatComesAgain(t *testing.T, store storage.Store) {
+	run := begin(t, store)
+	run.offer(home, wanted(storage.RolePage, 0))
+	first := run.tasks()[0]
+	run.commit(storage.Batch{Results: []storage.Result{fetched(first, storage.Link{URL: "http://a/1"})}})
+	run.commit(storage.Batch{Results: []storage.Result{fetched(run.tasks()[0])}})
+	after := func(cursor storage.Cursor, limit int) (urls []string, next storage.Cursor) {
+		records, next, err := run.Settled(t.Context(), cursor, limit)
+		require.NoError(t, err)
+		for _, record := range records {
+			urls = append(urls, record.URL)
+		}
+		return urls, next
+	}
+	urls, cursor := after(0, 1)
+	assert.Equal(t, []string{home}, urls)
+
+	run.commit(storage.Batch{Results: []storage.Result{fetched(first)}})
+	urls, cursor = after(cursor, 9)
+	assert.Equal(t, []string{"http://a/1", home}, urls)
+	urls, last := after(cursor, 9)
+	assert.Empty(t, urls)
+	assert.Equal(t, cursor, last)
+}
+
+func anyBytesAndTheLongestURLCanBeStored(t *testing.T, store storage.Store) {
+	run, random := begin(t, store), rand.New(rand.NewPCG(3, 4))
+	long := home
+	for len(long) < 8000 {
+		long += fmt.Sprint(random.Uint64())
+	}
+	run.offer(long, wanted(storage.RolePage, 0))
+	result := fetched(run.tasks()[0], storage.Link{URL: home, Fragment: "\x00\xff"})
+	result.Page.ETag, result.Page.HTML = "\xff", &storage.HTML{Title: "\x00", Text: "text"}
+	run.commit(storage.Batch{Results: []storage.Result{result}, Hosts: []storage.Host{{Name: "a", SetAside: "\x00"}}})
+	record := run.find(long)
+	assert.Equal(t, result.Page, record.Page)
+	links, err := storage.Links(t.Context(), run.Writer, nil, record.ID)
+	require.NoError(t, err)
+	assert.Equal(t, result.Links, links)
+}
+
+func aRunIsDeletedWithItsNote(t *testing.T, store storage.Store) {
+	run := begin(t, store)
+	run.offer(home, wanted(storage.RolePage, 0))
+	run.end(storage.StateComplete)
+	id, note := run.Writer.Run().ID, storage.AuditNote{Tally: storage.Tally{Errors: 2}, Key: "k", Findings: []uint64{1, 1 << 63}}
+	require.NoError(t, store.SetAuditNote(t.Context(), id, note))
+	stored, err := store.AuditNote(t.Context(), id)
+	require.NoError(t, err)
+	assert.Equal(t, note, stored)
+	runs, err := store.Runs(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, &note.Tally, runs[0].Tally)
+
+	require.NoError(t, store.Delete(t.Context(), id))
+	_, err = store.Open(t.Context(), id)
+	require.ErrorIs(t, err, storage.ErrNotFound)
+	_, err = store.AuditNote(t.Context(), id)
+	require.ErrorIs(t, err, storage.ErrNotFound)
 }

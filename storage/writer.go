@@ -16,9 +16,11 @@ type runWriter struct {
 	lock     *flock.Flock
 	previous *runFile             // the site's last run, for its robots.txt cache; may be nil
 	waits    map[string]time.Time // what other runs left unexpired
-	seen     seenCache
+	ledger   Ledger
 	values   []byte // reused from commit to commit
 }
+
+func (w *runWriter) Team() Team { return nil }
 
 func (w *runWriter) WaitingHosts(ctx context.Context, limit int, held func(host string) bool) (hosts []string, err error) {
 	err = w.view(ctx, func(b *buckets) error {
@@ -44,7 +46,7 @@ func (w *runWriter) Tasks(ctx context.Context, host string, limit int) (tasks []
 			if err != nil {
 				return err
 			}
-			tasks = append(tasks, Task{ID: e.id, URL: e.url, Host: host, Want: e.Want})
+			tasks = append(tasks, Task{ID: e.ID, URL: e.URL, Host: host, Want: e.Want})
 		}
 		return nil
 	})

@@ -32,15 +32,17 @@ func TestMain(m *testing.M) {
 }
 
 func politely(t *testing.T, state string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(t.Context(), os.Args[0], append(args, "--state", state)...)
-	command.Env = []string{asProgram + "=1", "GORACE=atexit_sleep_ms=0"}
+	self, err := os.Executable()
+	require.NoError(t, err)
+	command := exec.CommandContext(t.Context(), self, args...)
+	command.Env = []string{asProgram + "=1", "POLITELY_STATE=" + state, "GORACE=atexit_sleep_ms=0"}
 	return command
 }
 
 // exportedPages leaves out what differs from crawl to crawl.
-func exportedPages(t *testing.T, state string) map[string]report.PageRow {
+func exportedPages(t *testing.T, state string, flags ...string) map[string]report.PageRow {
 	t.Helper()
-	out, err := politely(t, state, "export", "pages").Output()
+	out, err := politely(t, state, append([]string{"export", "pages"}, flags...)...).Output()
 	require.NoError(t, err)
 	pages := map[string]report.PageRow{}
 	for line := range strings.Lines(string(out)) {

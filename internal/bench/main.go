@@ -37,7 +37,7 @@ func main() {
 
 func run(ctx context.Context) (err error) {
 	var b bench
-	only := flag.String("only", "cost,night,interfaces,hosts,scale,commands", "the parts to run")
+	only := flag.String("only", "cost,night,interfaces,hosts,scale,commands,postgres", "the parts to run")
 	peer := flag.String("peer", "", "crawl the argument as this peer; bench uses it to start itself")
 	flag.IntVar(&b.rounds, "rounds", 5, "cost: runs of each crawler")
 	flag.StringVar(&b.sites, "sites", "", "cost: only the rows whose name has this text")
@@ -56,6 +56,7 @@ func run(ctx context.Context) (err error) {
 	}
 	parts := map[string]func(context.Context) error{
 		"cost": b.costPerPage, "night": b.night, "interfaces": b.interfaces, "hosts": b.manyHosts, "scale": b.scale, "commands": b.commands,
+		"postgres": b.postgres,
 	}
 	for name := range strings.SplitSeq(*only, ",") {
 		if parts[name] == nil {

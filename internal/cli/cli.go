@@ -54,7 +54,7 @@ func Run(ctx context.Context, p Process) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.reportCommand(), p.diffCommand(), p.explainCommand(), p.exportCommand(), p.robotsCommand(), p.sitemapCommand(), p.serveCommand())
+	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.reportCommand(), p.diffCommand(), p.explainCommand(), p.exportCommand(), p.robotsCommand(), p.sitemapCommand(), p.serveCommand(), p.workerCommand())
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.SetArgs(append([]string{}, p.Args...))
 	root.SetIn(p.Stdin)
@@ -82,7 +82,7 @@ func exitCode(err error) int {
 		return exitDone
 	case errors.Is(err, errFound):
 		return exitFound
-	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, storage.ErrEnded):
 		return exitInterrupted
 	case errors.As(err, new(usageError)):
 		return exitUsage

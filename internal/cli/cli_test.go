@@ -14,6 +14,7 @@ import (
 
 	"github.com/politely/politely/internal/cli"
 	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/internal/testdb"
 	"github.com/politely/politely/internal/testsite"
 )
 
@@ -33,6 +34,12 @@ type output struct {
 func newShell(t *testing.T) *shell {
 	t.Parallel()
 	return &shell{T: t, Web: testsite.New(t, 5*time.Millisecond, 1), environment: map[string]string{"POLITELY_STATE": t.TempDir(), "POLITELY_DELAY": "5ms"}}
+}
+
+// onPostgres makes every command use a new database.
+func (s *shell) onPostgres() string {
+	s.environment["POLITELY_STORE"] = testdb.New(s)
+	return s.environment["POLITELY_STORE"]
 }
 
 func (s *shell) run(args ...string) output {

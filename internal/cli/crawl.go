@@ -22,13 +22,11 @@ where it stopped. Each flag is also a POLITELY_* variable and a key in the
   politely crawl example.com/docs/ --max-depth 3 --exclude '/docs/old/'
   politely crawl localhost:3000 --delay 0s --per-host 8`,
 		RunE: func(command *cobra.Command, urls []string) error {
-			if len(urls) > 0 {
-				s.crawl.URLs = append(s.crawl.URLs, urls...)
-				s.flags.Lookup("urls").Changed, s.flags.Lookup("list").Changed = true, true
-			}
+			s.takeURLs(urls)
 			if err := s.complete(p.Getenv); err != nil {
 				return err
 			}
+			defer s.close()
 			if s.list != "" {
 				listed, err := p.readStartURLs(s.list)
 				if err != nil {

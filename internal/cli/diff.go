@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -37,7 +38,7 @@ to robots.txt. A page is gone only on evidence, never because it did not answer.
 	addFlag(command.Flags(), "to", textValue(&choice.id, "RUN", ""), "the later run (default: the newest that is not being written)")
 	command.Flags().AddFlag(&pflag.Flag{Name: "run", Value: command.Flags().Lookup("to").Value, Hidden: true})
 	addFlag(command.Flags(), "format", choiceValue(&format, report.Text, markdown, report.JSONLines), "how to write the changes")
-	choice.expose(command.Flags(), append([]string{"state", "config"}, auditFlags...)...)
+	choice.expose(command.Flags(), slices.Concat(storeFlags, auditFlags)...)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()
 		return p.read(ctx, choice, func(run storage.Reader) error {

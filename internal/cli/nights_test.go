@@ -23,6 +23,7 @@ import (
 
 	"github.com/politely/politely/internal/diff"
 	"github.com/politely/politely/internal/report"
+	"github.com/politely/politely/internal/testdb"
 	"github.com/politely/politely/internal/testsite"
 )
 
@@ -38,6 +39,16 @@ func newNights(t *testing.T) *nights {
 	n.site = n.Site().Robots(everyone + "Disallow:")
 	n.environment["POLITELY_SKIP_CHECK"] = "title-length,description-missing,thin-content,canonical-missing,lang-missing,viewport-missing,sitemap-missing"
 	return n
+}
+
+func onBothStores(t *testing.T, test func(*testing.T, *nights)) {
+	t.Parallel()
+	t.Run("bbolt", func(t *testing.T) { test(t, newNights(t)) })
+	t.Run("postgres", func(t *testing.T) {
+		n := newNights(t)
+		n.onPostgres()
+		test(t, n)
+	})
 }
 
 func (n *nights) validated(contentType, body string) http.HandlerFunc {
@@ -127,8 +138,9 @@ func (r *receiver) take() (events []string) {
 	return events
 }
 
-func TestAWeekOfNights(t *testing.T) {
-	n := newNights(t)
+func TestAWeekOfNights(t *testing.T) { onBothStores(t, aWeekOfNights) }
+
+func aWeekOfNights(t *testing.T, n *nights) {
 	hook, metrics := n.listen("key", 0), filepath.Join(t.TempDir(), "politely.prom")
 	n.environment["POLITELY_FAIL_ON"], n.environment["POLITELY_METRICS_FILE"] = "new-error", metrics
 	metric := func() string {
@@ -186,8 +198,9 @@ func TestAWeekOfNights(t *testing.T) {
 	assert.Contains(t, n.ok("diff", "--format", "markdown"), "## Pages added: 1\n\n- `"+n.site.URL+"/new`")
 }
 
-func TestGoneNeedsEvidence(t *testing.T) {
-	n := newNights(t)
+func TestGoneNeedsEvidence(t *testing.T) { onBothStores(t, goneNeedsEvidence) }
+
+func goneNeedsEvidence(t *testing.T, n *nights) {
 	paths := []string{"/410", "/moved", "/noindex", "/header", "/ruled", "/behind", "/unlinked", "/for-now", "/refused", "/edited", "/nonce"}
 	for _, path := range paths {
 		n.page(path)
@@ -226,7 +239,10 @@ func TestGoneNeedsEvidence(t *testing.T) {
 }
 
 func TestAnUnchangedSiteGivesTheSameRecordsAsAFullCrawl(t *testing.T) {
-	n := newNights(t)
+	onBothStores(t, anUnchangedSiteGivesTheSameRecordsAsAFullCrawl)
+}
+
+func anUnchangedSiteGivesTheSameRecordsAsAFullCrawl(t *testing.T, n *nights) {
 	delete(n.environment, "POLITELY_SKIP_CHECK")
 	n.page("/", "/a#nope", "/gone")
 	n.page("/orphan")
@@ -341,4 +357,17 @@ func TestADamagedBaselineHarmsNoOtherRun(t *testing.T) {
 	assert.Equal(t, 4, out.code)
 	assert.Contains(t, out.stderr, files[1])
 	assert.Empty(t, n.night(0), "it compares with the run before")
+}
+
+func TestKeepDeletesARunsRowsFromPostgres(t *testing.T) {
+	n := newNights(t)
+	database := n.onPostgres()
+	n.page("/")
+	for range 4 {
+		n.night(0, "--keep", "2")
+	}
+	assert.Len(t, n.runs(), 2)
+	for _, table := range []string{"url", "result"} {
+		assert.Equal(t, []string{"2"}, testdb.Query(t, database, "select count(distinct ref >> 32)::text from politely."+table))
+	}
 }

@@ -25,6 +25,7 @@ func (p *Process) runsCommand() *cobra.Command {
 			if err := s.complete(p.Getenv); err != nil {
 				return err
 			}
+			defer s.close()
 			runs, err := s.store().Runs(command.Context())
 			switch {
 			case err != nil:
@@ -32,7 +33,7 @@ func (p *Process) runsCommand() *cobra.Command {
 			case format != report.Text:
 				return report.WriteRows(p.Stdout, format, report.Runs(runs))
 			case len(runs) == 0:
-				p.warnf("No runs in %s.\n", s.state)
+				p.warnf("No runs in %s.\n", s.storeName())
 				return nil
 			default:
 				return writeRunTable(p.Stdout, runs)
@@ -40,7 +41,7 @@ func (p *Process) runsCommand() *cobra.Command {
 		},
 	}
 	addFormatFlag(command, &format)
-	s.expose(command.Flags(), "state", "config")
+	s.expose(command.Flags(), storeFlags...)
 	return command
 }
 
@@ -70,7 +71,7 @@ type runChoice struct {
 func chooseRun(command *cobra.Command) *runChoice {
 	choice := &runChoice{settings: newSettings()}
 	addFlag(command.Flags(), "run", textValue(&choice.id, "ID", ""), "the run to read (default: the newest that is not being written)")
-	choice.expose(command.Flags(), "state", "config")
+	choice.expose(command.Flags(), storeFlags...)
 	return choice
 }
 
@@ -79,6 +80,7 @@ func (p *Process) read(ctx context.Context, choice *runChoice, use func(storage.
 	if err := choice.complete(p.Getenv); err != nil {
 		return err
 	}
+	defer choice.close()
 	id, err := choice.runID(ctx)
 	if err != nil {
 		return err
@@ -109,7 +111,7 @@ func (c *runChoice) runID(ctx context.Context) (string, error) {
 		}
 	}
 	if len(runs) > 0 {
-		return "", fmt.Errorf("the only runs in %s are %w; wait for one to end, or stop it", c.state, storage.ErrBusy)
+		return "", fmt.Errorf("the only runs in %s are %w; wait for one to end, or stop it", c.storeName(), storage.ErrBusy)
 	}
-	return "", usagef("no runs in %s; crawl first, or name another folder with --state", c.state)
+	return "", usagef("no runs in %s; crawl first, or name another place with --state or --store", c.storeName())
 }

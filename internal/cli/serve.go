@@ -18,7 +18,7 @@ var (
 	// serviceFlags are the settings that only "serve" takes.
 	serviceFlags = []string{"listen", "max-jobs", "max-queued", "keep-for", "keep-jobs"}
 	paceFlags    = []string{"delay", "per-host", "workers", "max-rate", "timeout", "max-wait"}
-	logFlags     = []string{"log-format", "config", "verbose", "quiet"}
+	logFlags     = []string{"log-format", "verbose", "quiet"}
 )
 
 func (p *Process) serveCommand() *cobra.Command {
@@ -37,6 +37,7 @@ After a restart or a crash, unfinished jobs go on.`,
 			if err := s.complete(p.Getenv); err != nil {
 				return err
 			}
+			defer s.close()
 			config, err := p.serviceConfig(s)
 			if err != nil {
 				return err
@@ -64,7 +65,7 @@ After a restart or a crash, unfinished jobs go on.`,
 		},
 	}
 	s.expose(command.Flags(), slices.Concat(serviceFlags, []string{"exclude", "max-pages", "max-depth", "max-time", "no-assets", "check-external"},
-		paceFlags, []string{"user-agent", "ca-file", "allow-private"}, auditFlags, storeFlags, logFlags)...)
+		paceFlags, []string{"user-agent", "ca-file", "allow-private"}, auditFlags, storeFlags, []string{"lease"}, logFlags)...)
 	return command
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/politely/politely/internal/audit"
 	"github.com/politely/politely/internal/notify"
 	"github.com/politely/politely/internal/server"
-	"github.com/politely/politely/storage"
+	"github.com/politely/politely/storage/postgres"
 )
 
 // settings are declared once, as flags. The environment and YAML set the same flags by name.
@@ -42,6 +42,9 @@ type settings struct {
 	maxTime     time.Duration
 	list        string
 	state       string
+	storeURL    string
+	lease       time.Duration
+	database    *postgres.Store // nil without storeURL
 	configFile  string
 	verbose     bool
 	quiet       bool
@@ -98,6 +101,8 @@ func newSettings() *settings {
 		{"certificate-days", countValue(&a.CertificateDays, usual.CertificateDays), "warn of a certificate with fewer days left"},
 
 		{"state", textValue(&s.state, "DIR", "politely-data"), "folder that holds the runs"},
+		{"store", textValue(&s.storeURL, "URL", ""), "keep the runs in PostgreSQL instead: postgres://user@host/database"},
+		{"lease", durationValue(&s.lease, shortDuration(postgres.DefaultLease), time.Second), "with --store, how long a dead process keeps its hosts"},
 		{"fresh", switchValue(&j.Fresh), "abandon an unfinished run and start anew"},
 		{"full", switchValue(&j.Full), "send no conditional requests"},
 		{"keep", countValue(&c.Keep, crawler.DefaultKeep), "finished runs kept per site"},
@@ -136,10 +141,13 @@ func (s *settings) expose(flags *pflag.FlagSet, names ...string) {
 	}
 }
 
-func (s *settings) store() storage.Store { return storage.NewFolder(s.state) }
-
-// storeFlags are the settings that say where runs are kept.
-var storeFlags = []string{"state"}
+// takeURLs lets arguments replace the start URLs of every other source.
+func (s *settings) takeURLs(urls []string) {
+	if len(urls) > 0 {
+		s.crawl.URLs = append(s.crawl.URLs, urls...)
+		s.flags.Lookup("urls").Changed, s.flags.Lookup("list").Changed = true, true
+	}
+}
 
 func (s *settings) crawlerConfig() (config crawler.Config, err error) {
 	config = s.crawler
@@ -162,20 +170,28 @@ func (s *settings) newCrawler() (*crawler.Crawler, error) {
 	return c, s.attribute(err)
 }
 
-func (s *settings) newCrawl() (*crawler.Crawl, error) {
-	job := s.crawl
-	job.AllowPrivateStart, job.Header = true, http.Header{}
+func (s *settings) header() (http.Header, error) {
+	header := http.Header{}
 	for _, line := range s.headers {
 		name, value, ok := strings.Cut(line, ":")
 		if !ok {
 			return nil, usagef("%s: must look like 'Name: value'", s.source("header"))
 		}
-		job.Header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	return header, nil
+}
+
+func (s *settings) newCrawl() (_ *crawler.Crawl, err error) {
+	job := s.crawl
+	if job.Header, err = s.header(); err != nil {
+		return nil, err
 	}
 	c, err := s.newCrawler()
 	if err != nil {
 		return nil, err
 	}
+	job.AllowPrivateStart = true
 	crawl, err := c.NewCrawl(job)
 	return crawl, s.attribute(err)
 }

@@ -34,7 +34,7 @@ func (s *settings) complete(getenv func(string) string) (err error) {
 	if err == nil && s.configFile != "" {
 		err = s.readConfig()
 	}
-	return cmp.Or(err, s.checkAudit())
+	return cmp.Or(err, s.checkAudit(), s.chooseStore())
 }
 
 func keyOf(flagName string) string { return strings.ReplaceAll(flagName, "-", "_") }

@@ -66,6 +66,9 @@ func New(config Config) (s *Server, err error) {
 	if s.crawler, err = crawler.New(watched); err != nil {
 		return nil, err
 	}
+	if _, err := config.Crawler.Store.Runs(context.Background()); err != nil { // now, and not at the first job
+		return nil, err
+	}
 	s.jobs.crawler, s.metrics = s.crawler, newMetrics(s.jobs)
 	return s, s.jobs.load()
 }

@@ -27,6 +27,9 @@ func (s watchedStore) Begin(ctx context.Context, site storage.Site, fresh bool) 
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	if j.Run != "" && j.Run != writer.Run().ID { // its cursors would mean nothing in another
+		return nil, errors.Join(errors.New("another process ended this job's run as it was being resumed"), writer.Close())
+	}
 	j.Run, j.Baseline = writer.Run().ID, writer.Run().Baseline
 	if err := q.ledger.save(&j.record); err != nil {
 		return nil, errors.Join(err, writer.Close())

@@ -86,14 +86,37 @@ func (s *Site) Targets() (targets []string) {
 	return targets
 }
 
-// Offences lists what the log shows to be impolite: a request before
-// robots.txt, a forbidden one, too short a gap, or too many in flight.
-func (w *Web) Offences() (offences []string) {
+// ForgiveOneLateRequest takes out of each site's log the first request within
+// the given time that mends all of the site's offences, and counts those it took.
+func (w *Web) ForgiveOneLateRequest(from time.Time, within time.Duration) (forgiven int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	for _, site := range w.sites {
+		log := slices.DeleteFunc(slices.Clone(w.log), func(r *Request) bool { return r.site != site })
+		for i := 0; i < len(log) && len(offencesIn(log)) > 0; i++ {
+			late := log[i]
+			if since := late.Start.Sub(from); since >= 0 && since < within && !late.forbidden && len(offencesIn(slices.Delete(slices.Clone(log), i, i+1))) == 0 {
+				w.log = slices.DeleteFunc(w.log, func(r *Request) bool { return r == late })
+				forgiven++
+				break
+			}
+		}
+	}
+	return forgiven
+}
+
+// Offences lists what the log shows to be impolite: a request before
+// robots.txt, a forbidden one, too short a gap, or too many in flight.
+func (w *Web) Offences() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return offencesIn(w.log)
+}
+
+func offencesIn(log []*Request) (offences []string) {
 	askedForRobots := map[string]bool{} // by origin
 	open := map[string][]*Request{}     // by host: the latest request, and any that may still be in flight
-	for _, r := range w.log {
+	for _, r := range log {
 		offend := func(format string, args ...any) {
 			offences = append(offences, r.site.URL+r.Target+" "+fmt.Sprintf(format, args...))
 		}

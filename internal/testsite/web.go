@@ -62,6 +62,16 @@ func (w *Web) SecureSite() *Site {
 	})
 }
 
+// Sites returns the sites in the order in which they were started.
+func (w *Web) Sites() []*Site { return w.sites }
+
+// ExpectGap changes the gap that every site expects from now on.
+func (w *Web) ExpectGap(gap time.Duration) {
+	for _, site := range w.sites {
+		site.change(func() { site.gap = gap })
+	}
+}
+
 // Roots returns the certificates of the secure sites.
 func (w *Web) Roots() *x509.CertPool { return w.roots }
 

@@ -1,0 +1,114 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/storage"
+)
+
+// This file has all that differs when other processes write the same run.
+
+// The part of a process that has died counts as live until its lease is up.
+const soloPatience = 45 * time.Second
+
+// begin joins a run only if both sides can share it.
+func (c *Crawl) begin(ctx context.Context, store storage.Store, terms storage.Terms) (storage.Writer, error) {
+	for asked := time.Now(); ; {
+		run, err := store.Begin(context.WithoutCancel(ctx), c.site, c.job.Fresh)
+		if err != nil || !run.Run().Joined {
+			return run, err
+		}
+		theirs := run.Run().Terms
+		switch missing := lacking(theirs.HeaderNames, terms.HeaderNames); {
+		case missing != "":
+			err = fmt.Errorf("the site is %w, with a %s header that this one lacks", storage.ErrBusy, missing)
+		case terms.Solo || theirs.Solo:
+			err = fmt.Errorf("the site is %w, and a run that delivers or filters its pages cannot be shared", storage.ErrBusy)
+		default:
+			return run, nil
+		}
+		if closing := run.Close(); closing != nil || time.Since(asked) > soloPatience {
+			return nil, errors.Join(err, closing)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+func lacking(needed, had []string) string {
+	if at := slices.IndexFunc(needed, func(name string) bool { return !slices.Contains(had, name) }); at >= 0 {
+		return needed[at]
+	}
+	return ""
+}
+
+// stricter gives the run's terms, with whatever part of its own pace is gentler. A zero PerHost is none.
+func stricter(run, own storage.Terms) storage.Terms {
+	if run.Delay = max(run.Delay, own.Delay); own.PerHost > 0 {
+		run.PerHost = min(run.PerHost, own.PerHost)
+	}
+	return run
+}
+
+// workThroughLapses goes on after the leases were lost, as to a long outage or a frozen machine.
+func (c *Crawl) workThroughLapses(ctx context.Context, run storage.Writer, policy frontier.Config, to consumer) (Summary, error) {
+	for {
+		end, err := c.work(ctx, run, policy, to)
+		var summary Summary
+		if err == nil {
+			summary, err = c.conclude(context.WithoutCancel(ctx), run, end, func() error { return to.closingNews(ctx, run, policy.Baseline) })
+		}
+		if !errors.Is(err, storage.ErrLapsed) {
+			return summary, err
+		}
+		if ctx.Err() != nil { // what was not committed is still queued
+			return Summary{Run: run.Run()}, ctx.Err()
+		}
+		policy.Log.Warn("rejoining", "run", run.Run().ID, "cause", err)
+		if err := run.Team().Rejoin(ctx); errors.Is(err, storage.ErrEnded) {
+			return c.endedElsewhere(ctx, run)
+		} else if err != nil {
+			return Summary{}, err
+		}
+	}
+}
+
+// endedElsewhere gives what the process that ended the run would have returned.
+func (c *Crawl) endedElsewhere(ctx context.Context, run storage.Writer) (Summary, error) {
+	setAside, lost, err := surveyHosts(ctx, run)
+	summary := Summary{Run: run.Run(), SetAside: setAside}
+	switch {
+	case err != nil:
+		return Summary{}, err
+	case summary.State == storage.StateComplete || summary.State == storage.StatePartial:
+		return summary, nil
+	case summary.Note == "" || summary.Note == storage.NoteAbandoned:
+		return summary, storage.ErrEnded
+	case lost != nil:
+		return summary, lost
+	}
+	failure, err := c.startFailure(ctx, run)
+	if err == nil && failure != nil {
+		return summary, failure
+	}
+	return summary, errors.Join(err, errors.New(summary.Note))
+}
+
+// stopAtLapse ends the requests in flight before another process can have their hosts.
+func stopAtLapse(requests context.Context, team storage.Team, stop context.CancelCauseFunc) {
+	if team != nil {
+		select {
+		case <-team.Lapsed():
+			stop(storage.ErrLapsed)
+		case <-requests.Done():
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package frontier
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/politely/politely/storage"
+)
+
+// This file has all that differs when other processes write the same run.
+
+const conferInterval = 400 * time.Millisecond
+
+// teamwork is the frontier's side of a [storage.Team].
+type teamwork struct {
+	storage.Team
+	due bool // only Run uses it
+	// allowance is how many pages may yet be requested before conferring again, if the run has MaxPages.
+	allowance int
+}
+
+func (f *Frontier) rationed() bool { return f.team.Team != nil && f.config.MaxPages > 0 }
+
+// onTick makes the next round look for hosts that others have freed or found.
+func (f *Frontier) onTick() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.team.due, f.hostsOnDisk = true, true
+}
+
+// confer reports whether this process may end the run if it has nothing to do.
+func (f *Frontier) confer(ctx context.Context) (mayClose bool, err error) {
+	if f.team.Team == nil {
+		return true, nil
+	}
+	position, uncommitted, due := f.takePosition(f.drained())
+	if !due {
+		return false, nil
+	}
+	standing, err := f.team.Confer(ctx, position)
+	if err != nil {
+		return false, err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := time.Now()
+	f.counts, f.team.allowance = f.store.Run().Counts, standing.Pages-uncommitted
+	f.pagesRequested = f.counts.PagesRequested
+	if f.config.MaxRate > 0 {
+		f.ceiling.SetLimitAt(now, rate.Limit(f.config.MaxRate/float64(standing.Writers)))
+	}
+	for _, name := range standing.Yield {
+		// Without a turn first, a long gap could keep every holder from ever using the host.
+		if h := f.hosts[name]; h != nil && (h.hadTurn || h.robotsAwaits > 0 && len(h.robotsJobs)+h.own.inFlight == 0) {
+			h.yielding, h.window, h.more, h.grown = true, nil, false, false
+		}
+	}
+	if f.noteGrown(standing.Grown) {
+		f.commitSoon()
+	}
+	for _, h := range f.hosts {
+		f.touch(h)
+	}
+	f.reschedule(now)
+	f.wakeWorker(now)
+	return standing.Closes, nil
+}
+
+func (f *Frontier) takePosition(idle bool) (position storage.Position, uncommitted int, due bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.team.due && !idle && (!f.rationed() || f.team.allowance > 0) {
+		return position, 0, false
+	}
+	f.team.due, f.team.allowance, position.Idle = false, 0, idle
+	for name, h := range f.hosts {
+		uncommitted += len(h.taken)
+		position.Pages += len(h.taken) + len(h.window)
+		// A host whose robots.txt is being sought elsewhere can go too, or two processes could wait for each other.
+		if h.loaded && h.done() && (h.yielding || h.robotsAwaits == 0) {
+			position.Release = append(position.Release, name)
+			h.loaded, h.yielding, h.hadTurn = false, false, false
+		}
+		if h.idle() {
+			f.forget(h)
+		}
+	}
+	return position, uncommitted, true
+}

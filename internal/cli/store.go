@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"github.com/politely/politely/storage"
+	"github.com/politely/politely/storage/postgres"
+)
+
+// storeFlags are the settings of every command that uses runs.
+var storeFlags = []string{"state", "store", "config"}
+
+// chooseStore does not connect yet.
+func (s *settings) chooseStore() (err error) {
+	if s.storeURL != "" && s.database == nil {
+		if s.database, err = postgres.New(s.storeURL, postgres.Options{Lease: s.lease}); err != nil {
+			return usagef("%s %w", s.source("store"), err)
+		}
+	}
+	return nil
+}
+
+func (s *settings) store() storage.Store {
+	if s.database != nil {
+		return s.database
+	}
+	return storage.NewFolder(s.state)
+}
+
+func (s *settings) storeName() string {
+	if s.database != nil {
+		return s.database.String()
+	}
+	return s.state
+}
+
+func (s *settings) close() {
+	if s.database != nil {
+		s.database.Close()
+	}
+}

@@ -1,0 +1,203 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/politely/politely/storage"
+)
+
+// claim takes up to $4 free leases among the hosts $3. One that was freed for a
+// certain writer is kept for it a while. If its last owner left requests off the
+// record, they may have ended just now.
+const claim = `
+	with free as (
+		select host from politely.lease
+		where host = any($3) and (owner = $1 or owner is null and (wanted_by is null or wanted_by = $1 or changed < clock_timestamp() - interval '2 s'))
+		limit $4 for update skip locked
+	)
+	update politely.lease l set owner = $1, epoch = nextval('politely.epoch'), changed = clock_timestamp(), wanted_by = null, unsettled = true,
+		not_before = greatest(not_before, clock_timestamp() + case when unsettled then greatest(gap, $2) else '0' end)
+	from free where l.host = free.host
+	returning l.host, epoch, not_before - clock_timestamp()`
+
+// take returns the holdings that it got, which count once the transaction is committed.
+func (w *writer) take(ctx context.Context, tx pgx.Tx, t *tenure, names []string, limit int) (map[string]*holding, error) {
+	byKey, taken := map[key]string{}, map[string]*holding{}
+	for _, name := range names {
+		byKey[keyOf(name)] = name
+	}
+	var batch pgx.Batch
+	keys := slices.Collect(maps.Keys(byKey))
+	batch.Queue(`insert into politely.lease (host) select host from unnest($1::uuid[]) as wanted (host)
+		where not exists (select from politely.lease where host = wanted.host) order by host on conflict do nothing`, keys)
+	batch.Queue(claim, t.id, w.Terms.Delay, keys, limit).Query(func(rows pgx.Rows) error {
+		var (
+			host  key
+			epoch int64
+			wait  time.Duration
+		)
+		_, err := pgx.ForEachRow(rows, []any{&host, &epoch, &wait}, func() error {
+			if taken[byKey[host]] = (&holding{epoch: epoch, grown: -1}); wait > 0 {
+				taken[byKey[host]].notBefore = time.Now().Add(wait).UTC()
+			}
+			return nil
+		})
+		return err
+	})
+	return taken, tx.SendBatch(ctx, &batch).Close()
+}
+
+// shareOf gives how many of the run's hosts with work fall to each writer, and how many writer $2 has.
+const shareOf = `
+	select ceil(count(*)::float8 / greatest(1, (select count(*) from politely.writer where run = $1 and expires > clock_timestamp())))::int,
+		(select count(*) from politely.lease l join politely.host h on h.key = l.host and h.run = $1 where owner = $2 and queued > 0)
+	from politely.host where run = $1 and queued > 0`
+
+func (w *writer) WaitingHosts(ctx context.Context, limit int, _ func(string) bool) ([]string, error) {
+	var taken map[string]*holding
+	err := w.act(ctx, func(ctx context.Context, tx pgx.Tx, t *tenure) error {
+		var share, own int
+		taken = nil
+		if err := tx.QueryRow(ctx, shareOf, w.number, t.id).Scan(&share, &own); err != nil {
+			return err
+		}
+		names, err := collect(ctx, tx, pgx.RowTo[string], `
+			select name from politely.host h left join politely.lease l on l.host = h.key
+			where run = $1 and queued > 0 and owner is null
+				and (wanted_by is null or wanted_by = $2 or changed < clock_timestamp() - interval '2 s')
+			order by wanted_by = $2 desc nulls last, name collate "C" limit $3`, w.number, t.id, max(min(limit, share-own), 0))
+		if err == nil && len(names) > 0 {
+			taken, err = w.take(ctx, tx, t, names, limit)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(w.held, taken)
+	return slices.Sorted(maps.Keys(taken)), nil
+}
+
+func (w *writer) Host(ctx context.Context, name string) (storage.Host, error) {
+	if w.held[name] == nil {
+		var taken map[string]*holding
+		if err := w.act(ctx, func(ctx context.Context, tx pgx.Tx, t *tenure) (err error) {
+			if taken, err = w.take(ctx, tx, t, []string{name}, 1); err == nil && len(taken) == 0 {
+				_, err = tx.Exec(ctx, `update politely.lease set wanted_by = $1
+					where host in (select host from politely.lease where host = $2 and wanted_by is null for update skip locked)`, t.id, keyOf(name))
+			}
+			return err
+		}); err != nil {
+			return storage.Host{}, err
+		}
+		if maps.Copy(w.held, taken); len(taken) == 0 {
+			return storage.Host{}, fmt.Errorf("host %s is %w", name, storage.ErrBusy)
+		}
+	}
+	records, err := query(ctx, &w.reader, pgx.RowTo[storage.Host], "select record from politely.host where key = $1 and run = $2 and record is not null", keyOf(name), w.number)
+	host := append(records, storage.Host{Name: name})[0]
+	host.NotBefore = w.held[name].notBefore // the record's is by another machine's clock
+	return host, err
+}
+
+// Confer implements [storage.Team].
+func (w *writer) Confer(ctx context.Context, position storage.Position) (standing storage.Standing, err error) {
+	for _, name := range position.Release {
+		delete(w.held, name)
+	}
+	var (
+		r      row
+		leases []leaseRow
+	)
+	err = w.act(ctx, func(ctx context.Context, tx pgx.Tx, t *tenure) (err error) {
+		if leases, err = w.reviewLeases(ctx, tx, t); err != nil {
+			return err
+		}
+		var share, own int
+		if err := tx.QueryRow(ctx, shareOf, w.number, t.id).Scan(&share, &own); err != nil {
+			return err
+		}
+		if r, err = w.lockRun(ctx, tx); err != nil {
+			return err
+		}
+		standing = storage.Standing{Writers: max(r.writers, 1), Yield: toYield(leases, own-share-share/8)}
+		standing.Closes, standing.Pages, err = w.ration(ctx, tx, t, &r, position.Idle && share == 0, position.Pages)
+		return err
+	})
+	if err != nil {
+		return storage.Standing{}, err
+	}
+	ended := !r.live || r.Starts != w.Starts
+	if w.adopt(r); ended {
+		return storage.Standing{}, storage.ErrEnded
+	}
+	for _, lease := range leases {
+		if h := w.held[lease.Name]; h.grown != lease.Grown {
+			h.grown, standing.Grown = lease.Grown, append(standing.Grown, lease.Name)
+		}
+	}
+	return standing, nil
+}
+
+type leaseRow struct {
+	Key            key
+	Name           string
+	Grown          int64
+	HasWork, IsDue bool // IsDue: another has waited for it, and this writer has had its turn
+}
+
+// reviewLeases frees the leases that this writer does not know as its own, which
+// are those it has released or whose taking it never heard of, and returns the
+// rest. It also asks for the run's hosts that another run has.
+func (w *writer) reviewLeases(ctx context.Context, tx pgx.Tx, t *tenure) ([]leaseRow, error) {
+	leases, err := collect(ctx, tx, pgx.RowToStructByPos[leaseRow], `
+		select l.host, '', coalesce(grown, 0), coalesce(queued, 0) > 0, wanted_by is not null and changed < clock_timestamp() - $3::interval
+		from politely.lease l left join politely.host h on h.key = l.host and h.run = $1 where owner = $2 order by l.host`, w.number, t.id, w.store.lease/6)
+	if err != nil {
+		return nil, err
+	}
+	names, freed := map[key]string{}, []key{}
+	for name := range w.held {
+		names[keyOf(name)] = name
+	}
+	for i := range leases {
+		if leases[i].Name = names[leases[i].Key]; leases[i].Name == "" {
+			freed = append(freed, leases[i].Key)
+		}
+	}
+	var batch pgx.Batch
+	batch.Queue("update politely.lease set owner = null, changed = clock_timestamp(), unsettled = false where host = any($1)", freed)
+	batch.Queue(`update politely.lease set wanted_by = $2 where host in (
+		select l.host from politely.writer o join politely.lease l on l.owner = o.id join politely.host h on h.key = l.host and h.run = $1
+		where o.run <> $1 and queued > 0 and wanted_by is null for update of l skip locked)`, w.number, t.id)
+	return slices.DeleteFunc(leases, func(lease leaseRow) bool { return lease.Name == "" }), tx.SendBatch(ctx, &batch).Close()
+}
+
+func toYield(leases []leaseRow, excess int) (names []string) {
+	for _, lease := range leases {
+		if lease.IsDue || lease.HasWork && excess > 0 {
+			names, excess = append(names, lease.Name), excess-1
+		}
+	}
+	return names
+}
+
+// ration decides, under the run's lock, what only one writer may have: the last pages of max-pages, and the closing of the run.
+func (w *writer) ration(ctx context.Context, tx pgx.Tx, t *tenure, r *row, mayClose bool, pages int) (closes bool, granted int, err error) {
+	if !mayClose && r.Terms.MaxPages == 0 {
+		return false, 0, nil
+	}
+	err = tx.QueryRow(ctx, `
+		update politely.writer set
+			closes = $3 and not exists (select from politely.host where run = $1 and queued > 0)
+				and not exists (select from politely.writer where run = $1 and id <> $2 and closes),
+			reserved = greatest(0, least($4, $5 - (select coalesce(sum(reserved), 0) from politely.writer where run = $1 and id <> $2)))
+		where id = $2 returning closes, reserved`, w.number, t.id, mayClose, pages, r.Terms.MaxPages-r.Counts.PagesRequested).Scan(&closes, &granted)
+	return closes, granted, err
+}

@@ -1,0 +1,298 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/politely/politely/storage"
+)
+
+const (
+	recordsPerQuery = 500
+	pagesPerQuery   = 128
+	linksPerQuery   = 20_000
+	maxCachedURLs   = 128 << 10
+)
+
+// A reader asks for many rows at once where its callers ask for one after another.
+type reader struct {
+	store *Store
+	row
+	// snapshot is set for a run that may change while it is read. Its connection is its own.
+	snapshot pgx.Tx
+
+	links     map[storage.ID]*linkColumns // of a range of IDs
+	linksEnd  storage.ID                  // just past that range
+	lastLinks *linkColumns                // their URLs are likely to be wanted next
+	urls      map[storage.ID]string
+}
+
+// Open implements [storage.Store]. A run that is being written is read as it stands now.
+func (s *Store) Open(ctx context.Context, runID string) (storage.Reader, error) {
+	r := &reader{store: s}
+	err := s.do(ctx, func(db *pgxpool.Pool) (err error) {
+		if r.row, err = s.findRun(ctx, db, runID); err != nil || r.State.Finished() {
+			return err
+		}
+		pooled, err := db.Acquire(ctx)
+		if err != nil {
+			return err
+		}
+		conn := pooled.Hijack()
+		const begin = "begin isolation level repeatable read read only; set local idle_in_transaction_session_timeout = 0"
+		if r.snapshot, err = conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin}); err == nil {
+			r.row, err = s.findRun(ctx, r.snapshot, runID)
+		}
+		if err != nil {
+			_ = conn.Close(ctx) // the other error says more
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *reader) Close() error {
+	if r.snapshot != nil {
+		_ = r.snapshot.Conn().Close(context.Background()) // nothing was written
+	}
+	return nil
+}
+
+func (r *reader) Run() storage.Run { return r.row.Run }
+
+func query[Row any](ctx context.Context, r *reader, scan pgx.RowToFunc[Row], sql string, args ...any) (rows []Row, err error) {
+	if r.snapshot != nil {
+		rows, err = collect(ctx, r.snapshot, scan, sql, args...)
+		return rows, r.store.explain(ctx, err)
+	}
+	err = r.store.do(ctx, func(db *pgxpool.Pool) error {
+		rows, err = collect(ctx, db, scan, sql, args...)
+		return err
+	})
+	return rows, err
+}
+
+// vanished is for a row that the run's counts promise.
+func (r *reader) vanished() error {
+	return fmt.Errorf("run %s was deleted from %s while it was being read", r.ID, r.store)
+}
+
+const selectRecords = "select " + entryColumns + ", facts from politely.url u left join politely.result p on p.ref = (u.ref >> 32 << 32) + slot "
+
+// recordsFrom needs an ID that the run has.
+func (r *reader) recordsFrom(ctx context.Context, first storage.ID, count int) ([]storage.Record, error) {
+	count = min(count, r.Counts.URLs-int(first)+1)
+	records, err := query(ctx, r, scanRecord, selectRecords+"where u.ref between $1 and $2 order by u.ref", r.ref(uint32(first)), r.ref(uint32(first))+int64(count)-1)
+	if err == nil && len(records) != count {
+		err = r.vanished()
+	}
+	return records, err
+}
+
+func (r *reader) Records(ctx context.Context) iter.Seq2[storage.Record, error] {
+	return func(yield func(storage.Record, error) bool) {
+		for first := 1; first <= r.Counts.URLs; {
+			records, err := r.recordsFrom(ctx, storage.ID(first), recordsPerQuery)
+			if err != nil {
+				yield(storage.Record{}, err)
+				return
+			}
+			for _, record := range records {
+				if first++; !yield(record, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r *reader) Record(ctx context.Context, id storage.ID) (storage.Record, error) {
+	if id == 0 || int(id) > r.Counts.URLs {
+		return storage.Record{}, storage.ErrNotFound
+	}
+	records, err := r.recordsFrom(ctx, id, 1)
+	if err != nil {
+		return storage.Record{}, err
+	}
+	return records[0], nil
+}
+
+func (r *reader) Find(ctx context.Context, url string) (storage.Record, error) {
+	return r.find(ctx, storage.Entry{URL: url})
+}
+
+func (r *reader) FindSitemap(ctx context.Context, url string) (storage.Record, error) {
+	return r.find(ctx, storage.Entry{URL: url, Claim: storage.Claim{Want: storage.Want{Role: storage.RoleSitemap}}})
+}
+
+func (r *reader) find(ctx context.Context, wanted storage.Entry) (storage.Record, error) {
+	records, err := query(ctx, r, scanRecord, selectRecords+"where key = $1", r.key(wanted.Key()))
+	if err != nil {
+		return storage.Record{}, err
+	}
+	if len(records) == 0 {
+		return storage.Record{}, storage.ErrNotFound
+	}
+	return records[0], nil
+}
+
+// Settled does not use the snapshot, which is for one goroutine. A run's commits take turns, so slots appear in order.
+func (r *reader) Settled(ctx context.Context, after storage.Cursor, limit int) (records []storage.Record, next storage.Cursor, err error) {
+	err = r.store.do(ctx, func(db *pgxpool.Pool) error {
+		next = after
+		records, err = collect(ctx, db, func(from pgx.CollectableRow) (storage.Record, error) {
+			var facts []byte
+			e, err := scanEntry(from, &facts)
+			if next = e.Slot; err != nil {
+				return storage.Record{}, err
+			}
+			return e.Record(facts)
+		}, "select "+entryColumns+`, facts from (select ref, url, facts from politely.result where ref > $1 and ref <= $2 order by ref limit $3) p
+			join politely.url u on u.ref = p.url order by p.ref`, r.ref(uint32(after)), r.ref(lastID), limit)
+		return err
+	})
+	return records, next, err
+}
+
+func (r *reader) AppendLinks(ctx context.Context, links []storage.Link, from storage.ID) ([]storage.Link, error) {
+	if from == 0 || int(from) > r.Counts.URLs {
+		return links, storage.ErrNotFound
+	}
+	if r.links[from] == nil {
+		if err := r.readLinks(ctx, from); err != nil {
+			return links, err
+		}
+	}
+	r.lastLinks = r.links[from]
+	links = slices.Grow(links, len(r.lastLinks.to))
+	for i := range r.lastLinks.to {
+		links = append(links, r.lastLinks.link(i))
+	}
+	return links, nil
+}
+
+// readLinks reads ahead only for a caller that is going through the pages in order.
+func (r *reader) readLinks(ctx context.Context, from storage.ID) error {
+	count := int64(1)
+	if from >= r.linksEnd && from < r.linksEnd+pagesPerQuery {
+		count = pagesPerQuery
+	}
+	if r.links == nil || count > 1 || len(r.links) > 2*pagesPerQuery {
+		r.links = map[storage.ID]*linkColumns{}
+	}
+	ids, err := query(ctx, r, func(row pgx.CollectableRow) (storage.ID, error) {
+		ref, c := int64(0), new(linkColumns)
+		err := row.Scan(&ref, &c.to, &c.flags, &c.texts, &c.fragments)
+		if err == nil {
+			r.links[storage.ID(ref)] = c
+		}
+		return storage.ID(ref), err
+	}, `select ref, link_to, link_flags, link_text, link_fragment from (
+			select u.ref, link_to, link_flags, link_text, link_fragment,
+				coalesce(sum(link_count) over (order by u.ref rows between unbounded preceding and 1 preceding), 0) as before
+			from politely.url u left join politely.result p on p.ref = (u.ref >> 32 << 32) + slot where u.ref between $1 and $2
+		) pages where before < $3`, r.ref(uint32(from)), r.ref(uint32(from))+count-1, linksPerQuery)
+	if err == nil && len(ids) == 0 {
+		err = r.vanished()
+	}
+	r.linksEnd = from + storage.ID(len(ids))
+	return err
+}
+
+func (r *reader) URL(ctx context.Context, id storage.ID) (string, error) {
+	if url, known := r.urls[id]; known {
+		return url, nil
+	}
+	if r.urls == nil || len(r.urls) > maxCachedURLs {
+		r.urls = map[storage.ID]string{}
+	}
+	refs := map[int64]bool{r.ref(uint32(id)): true}
+	if r.lastLinks != nil {
+		for _, to := range r.lastLinks.to {
+			if _, known := r.urls[storage.ID(to)]; !known {
+				refs[r.ref(uint32(to))] = true
+			}
+		}
+	}
+	_, err := query(ctx, r, func(row pgx.CollectableRow) (ref int64, err error) {
+		var url string
+		if err = row.Scan(&ref, &url); err == nil {
+			r.urls[storage.ID(ref)] = url
+		}
+		return ref, err
+	}, "select ref, url from politely.url where ref = any($1)", slices.Collect(maps.Keys(refs)))
+	if _, known := r.urls[id]; err == nil && !known {
+		err = r.vanished()
+	}
+	return r.urls[id], err
+}
+
+func (r *reader) AppendEdges(ctx context.Context, edges []storage.Edge, from []storage.ID) ([]storage.Edge, error) {
+	type page struct {
+		Ref   int64
+		To    []int64
+		Flags []int16
+	}
+	refs := make([]int64, len(from))
+	for i, id := range from {
+		refs[i] = r.ref(uint32(id))
+	}
+	pages, err := query(ctx, r, pgx.RowToStructByPos[page], `select u.ref, link_to, link_flags
+		from politely.url u join politely.result p on p.ref = (u.ref >> 32 << 32) + slot where u.ref = any($1) order by u.ref`, refs)
+	for _, p := range pages {
+		for i, to := range p.To {
+			edges = append(edges, storage.Edge{From: storage.ID(p.Ref), To: storage.ID(to), Kind: storage.LinkKind(p.Flags[i] & kindMask)})
+		}
+	}
+	return edges, err
+}
+
+func (r *reader) Hosts(ctx context.Context) iter.Seq2[storage.Host, error] {
+	return inOrder[storage.Host](ctx, r, recordsPerQuery, `select key from politely.host where run = $1 and record is not null order by name collate "C"`,
+		`select record from unnest($1::uuid[]) with ordinality as k (key, n) join politely.host h on h.key = k.key and h.run = $2 order by n`)
+}
+
+func (r *reader) RobotsFiles(ctx context.Context) iter.Seq2[storage.RobotsFile, error] {
+	const filesPerQuery = 8 // each can be large
+	return inOrder[storage.RobotsFile](ctx, r, filesPerQuery, `select key from politely.robots where run = $1 order by origin collate "C"`,
+		`select record from unnest($1::uuid[]) with ordinality as k (key, n) join politely.robots f on f.key = k.key where f.run + 0 = $2 order by n`)
+}
+
+// inOrder lists the keys, and then reads their records in steps.
+func inOrder[R storage.Host | storage.RobotsFile](ctx context.Context, r *reader, step int, selectKeys, selectByKeys string) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		keys, err := query(ctx, r, pgx.RowTo[key], selectKeys, r.number)
+		for ; err == nil && len(keys) > 0; keys = keys[min(step, len(keys)):] {
+			var records []R
+			records, err = query(ctx, r, pgx.RowTo[R], selectByKeys, keys[:min(step, len(keys))], r.number)
+			for _, record := range records {
+				if !yield(record, nil) {
+					return
+				}
+			}
+		}
+		if err != nil {
+			yield(*new(R), err)
+		}
+	}
+}
+
+func (r *reader) RobotsFile(ctx context.Context, origin string) (storage.RobotsFile, error) {
+	files, err := query(ctx, r, pgx.RowTo[storage.RobotsFile], "select record from politely.robots where key = $1", r.key(origin))
+	if err != nil {
+		return storage.RobotsFile{}, err
+	}
+	if len(files) == 0 {
+		return storage.RobotsFile{}, storage.ErrNotFound
+	}
+	return files[0], nil
+}
