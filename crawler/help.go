@@ -32,7 +32,7 @@ type Helper struct {
 func (c *Crawler) Help(ctx context.Context, helper Helper) error {
 	store, shared := c.config.Store.(storage.SharedStore)
 	if !shared {
-		return &ConfigError{"Store", errors.New("must be one that processes can share, such as postgres://...")}
+		return &ConfigError{"Store", errors.New("must be one that processes can share, such as PostgreSQL")}
 	}
 	if err := checkHeader(helper.Header); err != nil {
 		return &ConfigError{"Header", err}

@@ -2,6 +2,7 @@ package frontier
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -51,10 +52,15 @@ func (f *Frontier) confer(ctx context.Context) (mayClose bool, err error) {
 	if f.config.MaxRate > 0 {
 		f.ceiling.SetLimitAt(now, rate.Limit(f.config.MaxRate/float64(standing.Writers)))
 	}
-	for _, name := range standing.Yield {
+	for _, name := range standing.Surplus {
+		if h := f.hosts[name]; h != nil {
+			h.yield()
+		}
+	}
+	for _, name := range standing.Wanted {
 		// Without a turn first, a long gap could keep every holder from ever using the host.
 		if h := f.hosts[name]; h != nil && (h.hadTurn || h.robotsAwaits > 0 && len(h.robotsJobs)+h.own.inFlight == 0) {
-			h.yielding, h.window, h.more, h.grown = true, nil, false, false
+			h.yield()
 		}
 	}
 	if f.noteGrown(standing.Grown) {
@@ -66,6 +72,19 @@ func (f *Frontier) confer(ctx context.Context) (mayClose bool, err error) {
 	f.reschedule(now)
 	f.wakeWorker(now)
 	return standing.Closes, nil
+}
+
+// yield leaves the host with only what has been begun. Its tasks are still in the store.
+func (h *host) yield() {
+	h.yielding, h.window, h.more, h.grown = true, nil, false, false
+	h.robotsJobs = slices.DeleteFunc(h.robotsJobs, func(j *job) bool {
+		unbegun := len(j.robots.visited) == 1 && j.robots.failures == 0 && len(h.retries) == 0
+		if unbegun {
+			j.robots.origin.fetching = false
+			h.robotsAwaits--
+		}
+		return unbegun
+	})
 }
 
 func (f *Frontier) takePosition(idle bool) (position storage.Position, uncommitted int, due bool) {

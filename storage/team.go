@@ -48,7 +48,8 @@ type Position struct {
 // A Standing is what a writer learns from its team.
 type Standing struct {
 	Writers int
-	Yield   []string // hosts that it should release soon
+	Surplus []string // hosts beyond its share, which it should release soon
+	Wanted  []string // hosts that it should release once they have had a turn, as another waits for them
 	Grown   []string // hosts of its own for which others have queued tasks
 	Pages   int      // how many of those it wanted it may have
 	// Closes says that the run's queue is empty, and that this writer alone may finish the run.

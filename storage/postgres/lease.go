@@ -126,7 +126,8 @@ func (w *writer) Confer(ctx context.Context, position storage.Position) (standin
 		if r, err = w.lockRun(ctx, tx); err != nil {
 			return err
 		}
-		standing = storage.Standing{Writers: max(r.writers, 1), Yield: toYield(leases, own-share-share/8)}
+		standing = storage.Standing{Writers: max(r.writers, 1)}
+		standing.Surplus, standing.Wanted = toYield(leases, own-share-share/8)
 		standing.Closes, standing.Pages, err = w.ration(ctx, tx, t, &r, position.Idle && share == 0, position.Pages)
 		return err
 	})
@@ -179,13 +180,15 @@ func (w *writer) reviewLeases(ctx context.Context, tx pgx.Tx, t *tenure) ([]leas
 	return slices.DeleteFunc(leases, func(lease leaseRow) bool { return lease.Name == "" }), tx.SendBatch(ctx, &batch).Close()
 }
 
-func toYield(leases []leaseRow, excess int) (names []string) {
+func toYield(leases []leaseRow, excess int) (surplus, wanted []string) {
 	for _, lease := range leases {
-		if lease.IsDue || lease.HasWork && excess > 0 {
-			names, excess = append(names, lease.Name), excess-1
+		if lease.HasWork && len(surplus) < excess {
+			surplus = append(surplus, lease.Name)
+		} else if lease.IsDue {
+			wanted = append(wanted, lease.Name)
 		}
 	}
-	return names
+	return surplus, wanted
 }
 
 // ration decides, under the run's lock, what only one writer may have: the last pages of max-pages, and the closing of the run.
