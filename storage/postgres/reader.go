@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -15,7 +16,6 @@ import (
 
 const (
 	recordsPerQuery = 500
-	pagesPerQuery   = 128
 	linksPerQuery   = 20_000
 	maxCachedURLs   = 128 << 10
 )
@@ -27,9 +27,9 @@ type reader struct {
 	// snapshot is set for a run that may change while it is read. Its connection is its own.
 	snapshot pgx.Tx
 
-	links     map[storage.ID]*linkColumns // of a range of IDs
-	linksEnd  storage.ID                  // just past that range
-	lastLinks *linkColumns                // their URLs are likely to be wanted next
+	records   window[string, storage.Record] // by key
+	links     window[storage.ID, *linkColumns]
+	lastLinks *linkColumns // their URLs are likely to be wanted next
 	urls      map[storage.ID]string
 }
 
@@ -135,14 +135,23 @@ func (r *reader) FindSitemap(ctx context.Context, url string) (storage.Record, e
 }
 
 func (r *reader) find(ctx context.Context, wanted storage.Entry) (storage.Record, error) {
-	records, err := query(ctx, r, scanRecord, selectRecords+"where key = $1", r.key(wanted.Key()))
-	if err != nil {
-		return storage.Record{}, err
+	if record, ok := r.records.get(wanted.Key()); ok {
+		if record.HTML != nil {
+			record.HTML = new(*record.HTML) // the caller may change it
+		}
+		return record, nil
 	}
-	if len(records) == 0 {
-		return storage.Record{}, storage.ErrNotFound
+	found, err := query(ctx, r, scanRecord, selectRecords+"where key = $1", r.key(wanted.Key()))
+	if err != nil || len(found) == 0 {
+		return storage.Record{}, cmp.Or(err, storage.ErrNotFound)
 	}
-	return records[0], nil
+	if id := found[0].ID; r.State.Finished() && r.records.plan(id) > 1 {
+		ahead, _ := r.recordsFrom(ctx, id, windowSize) // only a cache
+		for _, record := range ahead {
+			r.records.put((&storage.Entry{URL: record.URL, Claim: record.Claim}).Key(), record)
+		}
+	}
+	return found[0], nil
 }
 
 // Settled does not use the snapshot, which is for one goroutine. A run's commits take turns, so slots appear in order.
@@ -167,12 +176,12 @@ func (r *reader) AppendLinks(ctx context.Context, links []storage.Link, from sto
 	if from == 0 || int(from) > r.Counts.URLs {
 		return links, storage.ErrNotFound
 	}
-	if r.links[from] == nil {
+	if _, ok := r.links.get(from); !ok {
 		if err := r.readLinks(ctx, from); err != nil {
 			return links, err
 		}
 	}
-	r.lastLinks = r.links[from]
+	r.lastLinks, _ = r.links.get(from)
 	links = slices.Grow(links, len(r.lastLinks.to))
 	for i := range r.lastLinks.to {
 		links = append(links, r.lastLinks.link(i))
@@ -180,20 +189,13 @@ func (r *reader) AppendLinks(ctx context.Context, links []storage.Link, from sto
 	return links, nil
 }
 
-// readLinks reads ahead only for a caller that is going through the pages in order.
 func (r *reader) readLinks(ctx context.Context, from storage.ID) error {
-	count := int64(1)
-	if from >= r.linksEnd && from < r.linksEnd+pagesPerQuery {
-		count = pagesPerQuery
-	}
-	if r.links == nil || count > 1 || len(r.links) > 2*pagesPerQuery {
-		r.links = map[storage.ID]*linkColumns{}
-	}
+	count := int64(r.links.plan(from))
 	ids, err := query(ctx, r, func(row pgx.CollectableRow) (storage.ID, error) {
 		ref, c := int64(0), new(linkColumns)
 		err := row.Scan(&ref, &c.to, &c.flags, &c.texts, &c.fragments)
 		if err == nil {
-			r.links[storage.ID(ref)] = c
+			r.links.put(storage.ID(ref), c)
 		}
 		return storage.ID(ref), err
 	}, `select ref, link_to, link_flags, link_text, link_fragment from (
@@ -204,7 +206,9 @@ func (r *reader) readLinks(ctx context.Context, from storage.ID) error {
 	if err == nil && len(ids) == 0 {
 		err = r.vanished()
 	}
-	r.linksEnd = from + storage.ID(len(ids))
+	if count > 1 {
+		r.links.end = from + storage.ID(len(ids))
+	}
 	return err
 }
 

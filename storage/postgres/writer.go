@@ -40,7 +40,7 @@ func (w *writer) adopt(r row) {
 	if w.number == 0 {
 		w.number, w.previous = r.number, r.previous
 	}
-	w.row.Run, w.links, w.lastLinks = r.Run, nil, nil
+	w.row.Run, w.links, w.lastLinks = r.Run, window[storage.ID, *linkColumns]{}, nil
 }
 
 // act runs a transaction for as long as the tenure lasts.
