@@ -28,8 +28,8 @@ const (
 	DefaultKeep    = 14
 )
 
-// MaxWorkers is the most that Workers and PerHost may be.
-const MaxWorkers = 10_000
+// maxWorkers bounds both Workers and PerHost.
+const maxWorkers = 10_000
 
 // Config describes a crawler. Every zero value is polite and safe, and nothing turns robots.txt off.
 type Config struct {
@@ -117,11 +117,11 @@ func firstBroken(requirements []requirement) error {
 
 func (c *Config) check() error {
 	const minRate = 1e-6
-	outOfRange := fmt.Sprintf("must be between 1 and %d", MaxWorkers)
+	outOfRange := fmt.Sprintf("must be between 1 and %d", maxWorkers)
 	return firstBroken([]requirement{
 		{"Delay", *c.Delay < 0, negative},
-		{"PerHost", c.PerHost < 0 || c.PerHost > MaxWorkers, outOfRange},
-		{"Workers", c.Workers < 0 || c.Workers > MaxWorkers, outOfRange},
+		{"PerHost", c.PerHost < 0 || c.PerHost > maxWorkers, outOfRange},
+		{"Workers", c.Workers < 0 || c.Workers > maxWorkers, outOfRange},
 		{"MaxRate", c.MaxRate != 0 && c.MaxRate < minRate || math.IsNaN(c.MaxRate) || math.IsInf(c.MaxRate, 0), "must be a positive number"},
 		{"Timeout", c.Timeout < 0, negative},
 		{"MaxWait", c.MaxWait < 0, negative},

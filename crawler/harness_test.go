@@ -16,7 +16,10 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	testsite.RunManyAtOnce()
+	goleak.VerifyTestMain(m)
+}
 
 const gap = 10 * time.Millisecond
 

@@ -49,12 +49,17 @@ func Run(ctx context.Context, p Process) int {
 		Use:     "politely",
 		Short:   "A polite, durable web crawler",
 		Long:    "politely crawls a site under its robots.txt and at a gentle pace, and can be\nstopped and resumed at any moment. Try it with: politely demo",
+		Example: "  politely crawl https://example.com/\n  politely robots test example.com /some/page",
 		Version: crawler.Version(),
 
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(p.crawlCommand(), p.demoCommand(), p.runsCommand(), p.reportCommand(), p.diffCommand(), p.explainCommand(), p.exportCommand(), p.robotsCommand(), p.sitemapCommand(), p.serveCommand(), p.workerCommand())
+	// cobra keeps completions in a global table, from which nothing is ever removed.
+	if len(p.Args) > 0 && strings.HasPrefix(p.Args[0], cobra.ShellCompRequestCmd) {
+		addCompletions(root)
+	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.SetArgs(append([]string{}, p.Args...))
 	root.SetIn(p.Stdin)

@@ -18,6 +18,11 @@ import (
 	"github.com/politely/politely/internal/testsite"
 )
 
+func TestMain(m *testing.M) {
+	testsite.RunManyAtOnce()
+	m.Run()
+}
+
 // A shell runs commands against one state folder and one web, which checks its own log when the test ends.
 type shell struct {
 	*testing.T
@@ -206,6 +211,13 @@ func TestASecondCrawlOfTheSameSiteExits5(t *testing.T) {
 	})
 	s.ok("crawl", site.URL)
 	assert.Equal(t, 5, (<-second).code)
+}
+
+func TestFlagValuesAreCompleted(t *testing.T) {
+	s := newShell(t)
+	assert.Contains(t, s.ok("__complete", "crawl", "--fail-on", ""), "\nnew-error\n")
+	assert.Contains(t, s.ok("__complete", "report", "--skip-check", ""), "broken-link\n")
+	assert.Contains(t, s.ok("__complete", "robots", "test", "--agent", ""), "Googlebot-Image\n")
 }
 
 func TestDemo(t *testing.T) {

@@ -16,9 +16,10 @@ const demoDelay = 80 * time.Millisecond
 func (p *Process) demoCommand() *cobra.Command {
 	s := newSettings()
 	command := &cobra.Command{
-		Use:   "demo",
-		Short: "Crawl and audit a small built-in site; needs no network",
-		Args:  cobra.NoArgs,
+		Use:     "demo",
+		Short:   "Crawl and audit a small built-in site; needs no network",
+		Example: "  politely demo --report demo.html",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			if err := s.complete(p.Getenv); err != nil {
 				return err

@@ -18,9 +18,10 @@ func (p *Process) runsCommand() *cobra.Command {
 	s := newSettings()
 	var format report.Format
 	command := &cobra.Command{
-		Use:   "runs",
-		Short: "List the stored runs",
-		Args:  cobra.NoArgs,
+		Use:     "runs",
+		Short:   "List the stored runs",
+		Example: "  politely runs\n  politely runs --state /var/lib/politely --format jsonl",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := s.complete(p.Getenv); err != nil {
 				return err
@@ -110,7 +111,9 @@ func (c *runChoice) runID(ctx context.Context) (string, error) {
 			return run.ID, nil
 		}
 	}
-	if len(runs) > 0 {
+	if len(runs) > 0 && c.database != nil { // which can be read as it stands
+		return runs[len(runs)-1].ID, nil
+	} else if len(runs) > 0 {
 		return "", fmt.Errorf("the only runs in %s are %w; wait for one to end, or stop it", c.storeName(), storage.ErrBusy)
 	}
 	return "", usagef("no runs in %s; crawl first, or name another place with --state or --store", c.storeName())

@@ -17,8 +17,8 @@ func (p *Process) workerCommand() *cobra.Command {
 		Long: `Work on every run that is under way in the store, and wait for more.
 
 Scope and pace are the run's. --delay, --per-host and --max-rate count only if
-you set them, and only to be stricter. A run that was started with --header needs
-the same header here; URLs, if any, are the only sites that get it.`,
+you set them, and only to be stricter. A run that was started with --header
+needs that header here; URLs, if any, are the only sites that get it.`,
 		Example: "  politely worker --store postgres://crawler@db/politely",
 		RunE: func(command *cobra.Command, urls []string) error {
 			s.takeURLs(urls)

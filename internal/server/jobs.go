@@ -37,7 +37,7 @@ type jobs struct {
 	config  *Config
 	crawler *crawler.Crawler
 	log     *slog.Logger
-	ledger  ledger
+	onDisk  jobList
 	working sync.WaitGroup
 
 	mu      sync.Mutex // guards all below, and each job but for its writer
@@ -53,7 +53,7 @@ func newJobs(config *Config, log *slog.Logger) *jobs {
 
 func (q *jobs) load() (err error) {
 	var records []record
-	q.ledger, records, err = openLedger(q.config.Folder)
+	q.onDisk, records, err = openJobList(q.config.Folder)
 	slices.SortFunc(records, func(a, b record) int { return a.Created.Compare(b.Created) })
 	for _, r := range records {
 		j := &job{record: r}
@@ -107,7 +107,7 @@ func (q *jobs) add(request *crawlRequest) (*job, error) {
 		return nil, refuse(http.StatusTooManyRequests, "%d jobs are running and %d are queued, which is the service's limit; try again later", len(q.running), waiting)
 	}
 	j.Created = time.Now().UTC()
-	if err := q.ledger.save(&j.record); err != nil {
+	if err := q.onDisk.save(&j.record); err != nil {
 		return nil, err
 	}
 	q.all, q.byID[j.ID] = append(q.all, j), j
@@ -201,7 +201,7 @@ func (q *jobs) end(j *job, final state, cause error) {
 
 // save only logs a failure. After a restart, the job's run still tells how it stands.
 func (q *jobs) save(j *job) {
-	if err := q.ledger.save(&j.record); err != nil {
+	if err := q.onDisk.save(&j.record); err != nil {
 		q.log.Error("could not record a job", "id", j.ID, "cause", err)
 	}
 }

@@ -67,5 +67,5 @@ func (q *jobs) delete(ctx context.Context, j *job) error {
 			return err
 		}
 	}
-	return q.ledger.forget(j.ID)
+	return q.onDisk.forget(j.ID)
 }

@@ -74,7 +74,7 @@ func New(config Config) (s *Server, err error) {
 }
 
 // Close is for a server that will not be served.
-func (s *Server) Close() error { return s.jobs.ledger.Close() }
+func (s *Server) Close() error { return s.jobs.onDisk.Close() }
 
 // Serve resumes the unfinished jobs, and serves until ctx is cancelled. It then saves their work and returns nil.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {

@@ -31,7 +31,7 @@ func (s watchedStore) Begin(ctx context.Context, site storage.Site, fresh bool) 
 		return nil, errors.Join(errors.New("another process ended this job's run as it was being resumed"), writer.Close())
 	}
 	j.Run, j.Baseline = writer.Run().ID, writer.Run().Baseline
-	if err := q.ledger.save(&j.record); err != nil {
+	if err := q.onDisk.save(&j.record); err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
 	j.writer = writer

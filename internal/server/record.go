@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	ledgerName   = "service.db"
-	ledgerBucket = "jobs-1" // the number is the format's version
+	jobListName   = "service.db"
+	jobListBucket = "jobs-1" // the number is the format's version
 )
 
 // A state is how far a job has come.
@@ -58,11 +58,11 @@ func countsOf(c *storage.Counts) counts {
 	return counts{c.Queued, c.Fetched, c.Disallowed, c.Failed, c.Skipped}
 }
 
-// A ledger keeps the jobs' records. Its lock keeps a second service from running the same jobs.
-type ledger struct{ *bbolt.DB }
+// A jobList keeps the jobs' records. Its lock keeps a second service from running the same jobs.
+type jobList struct{ *bbolt.DB }
 
-func openLedger(folder string) (l ledger, records []record, err error) {
-	path := filepath.Join(folder, ledgerName)
+func openJobList(folder string) (l jobList, records []record, err error) {
+	path := filepath.Join(folder, jobListName)
 	if err = os.MkdirAll(folder, 0o750); err == nil {
 		l.DB, err = bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second})
 	}
@@ -72,10 +72,10 @@ func openLedger(folder string) (l ledger, records []record, err error) {
 		return l, nil, fmt.Errorf("the list of jobs, %s: %w", path, err)
 	}
 	err = l.Update(func(tx *bbolt.Tx) error {
-		if name, _ := tx.Cursor().Last(); name != nil && string(name) != ledgerBucket {
+		if name, _ := tx.Cursor().Last(); name != nil && string(name) != jobListBucket {
 			return storage.ErrNewerFormat
 		}
-		bucket, err := tx.CreateBucketIfNotExists([]byte(ledgerBucket))
+		bucket, err := tx.CreateBucketIfNotExists([]byte(jobListBucket))
 		if err != nil {
 			return err
 		}
@@ -90,14 +90,14 @@ func openLedger(folder string) (l ledger, records []record, err error) {
 	return l, records, nil
 }
 
-func (l ledger) save(r *record) error {
+func (l jobList) save(r *record) error {
 	value, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
-	return l.Update(func(tx *bbolt.Tx) error { return tx.Bucket([]byte(ledgerBucket)).Put([]byte(r.ID), value) })
+	return l.Update(func(tx *bbolt.Tx) error { return tx.Bucket([]byte(jobListBucket)).Put([]byte(r.ID), value) })
 }
 
-func (l ledger) forget(id string) error {
-	return l.Update(func(tx *bbolt.Tx) error { return tx.Bucket([]byte(ledgerBucket)).Delete([]byte(id)) })
+func (l jobList) forget(id string) error {
+	return l.Update(func(tx *bbolt.Tx) error { return tx.Bucket([]byte(jobListBucket)).Delete([]byte(id)) })
 }
