@@ -67,7 +67,7 @@ func build(t target) (name string, archive []byte, err error) {
 	if t.system == "windows" {
 		binary, pack, suffix = binary+".exe", packZip, ".zip"
 	}
-	if _, err := t.goTool("build", "-trimpath", "-ldflags=-s -w", "-o", binary, program); err != nil {
+	if _, err := t.goTool("build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-o", binary, program); err != nil {
 		return "", nil, err
 	}
 	info, err := buildinfo.ReadFile(binary)
