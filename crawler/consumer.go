@@ -57,7 +57,7 @@ func (c *Crawl) Pages(ctx context.Context) iter.Seq2[*Page, error] {
 	}
 }
 
-func (c consumer) wantsPages() bool { return len(c.onPage)+len(c.onSkip)+len(c.onHTML) > 0 }
+func (c consumer) wantsResults() bool { return len(c.onPage)+len(c.onSkip)+len(c.onHTML) > 0 }
 
 func offer[News *Page | Skip | Change](ctx context.Context, callbacks []func(context.Context, News) error, news News) error {
 	for _, accept := range callbacks {
@@ -86,7 +86,7 @@ func (c consumer) deliverer(ctx context.Context, policy frontier.Config) func(*f
 }
 
 // closingNews delivers what is known only when nothing is left to fetch.
-func (c consumer) closingNews(ctx context.Context, run, baseline storage.Reader) error {
+func (c consumer) closingNews(ctx context.Context, run storage.Reader, policy *frontier.Config) error {
 	if len(c.onSkip) > 0 && run.Run().Counts.Skipped > 0 {
 		for record, err := range run.Records(ctx) {
 			if err == nil && record.Role == storage.RoleNone && record.InScope() && !record.IsAsset() {
@@ -100,9 +100,22 @@ func (c consumer) closingNews(ctx context.Context, run, baseline storage.Reader)
 	if len(c.onChange) == 0 {
 		return nil
 	}
-	return diff.Runs{From: baseline, To: run}.Pages(ctx, func(change diff.Change) error {
-		return offer(ctx, c.onChange, Change{
-			Kind: ChangeKind(change.Kind), URL: change.URL, Fields: slices.Sorted(maps.Keys(change.Fields)), Reason: change.Reason, MovedTo: change.Target,
-		})
-	})
+	gone := map[string]bool{}
+	// An interim run may have added a page that the baseline never had.
+	for i, earlier := range append([]storage.Reader{policy.Baseline}, policy.Interim...) {
+		if err := (diff.Runs{From: earlier, To: run}).Pages(ctx, func(change diff.Change) error {
+			if gone[change.URL] || i > 0 && change.Kind != diff.Gone {
+				return nil
+			}
+			if change.Kind == diff.Gone && len(policy.Interim) > 0 {
+				gone[change.URL] = true
+			}
+			return offer(ctx, c.onChange, Change{
+				Kind: ChangeKind(change.Kind), URL: change.URL, Fields: slices.Sorted(maps.Keys(change.Fields)), Reason: change.Reason, MovedTo: change.Target,
+			})
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -188,6 +188,31 @@ func TestARecrawlMarksWhatIsUnchanged(t *testing.T) {
 	assert.Equal(t, "Tagged", trial.consume(site.URL).pages["/tagged"].Text)
 }
 
+func TestWhatAPartialRunDeliveredIsPutRight(t *testing.T) {
+	trial := newTrial(t)
+	site := trial.Site().Handle("/", testsite.HTML("<p>10"))
+	trial.consume(site.URL)
+	site.Handle("/", testsite.HTML("<p>99<a href=/new></a><a href=/more></a>")).Page("/new")
+	trial.job.MaxPages = 2
+	assert.Equal(t, "added", trial.consume(site.URL).changes["/new"])
+
+	site.Handle("/", testsite.HTML("<p>10")).Handle("/new", testsite.Status(http.StatusNotFound))
+	trial.job.MaxPages = 0
+	got := trial.consume(site.URL)
+	assert.False(t, got.pages["/"].Unchanged)
+	assert.Equal(t, map[string]string{"/new": "gone HTTP 404"}, got.changes)
+}
+
+func TestARunThatOnlyHeardOfSkipsDeliveredNoPage(t *testing.T) {
+	trial := newTrial(t)
+	site := trial.Site().Page("/")
+	crawl := trial.newCrawl(site.URL)
+	crawl.OnSkip(func(context.Context, crawler.Skip) error { return nil })
+	_, err := crawl.Run(t.Context())
+	require.NoError(t, err)
+	assert.False(t, trial.consume(site.URL).pages["/"].Unchanged)
+}
+
 func TestAConsumerThatResumesAPlainCrawlGetsEveryPage(t *testing.T) {
 	trial := newTrial(t)
 	ctx, cancel := context.WithCancel(t.Context())

@@ -61,7 +61,7 @@ func (c *Crawl) run(ctx context.Context, to consumer) (summary Summary, err erro
 
 func (c *Crawl) runIn(ctx context.Context, store storage.Store, to consumer) (summary Summary, err error) {
 	terms := c.terms()
-	terms.Delivered, terms.Solo = to.wantsPages(), to.wantsPages() || len(to.onChange) > 0 || c.job.Filter != nil
+	terms.Delivered, terms.Solo = len(to.onPage)+len(to.onHTML) > 0, to.wantsResults() || len(to.onChange) > 0 || c.job.Filter != nil
 	run, err := c.begin(ctx, store, terms)
 	if err != nil {
 		return Summary{}, err
@@ -78,7 +78,7 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 	switch info, log := run.Run(), c.crawler.config.Logger; {
 	case info.Joined:
 		terms = stricter(info.Terms, terms)
-		log.Info("joining", "run", info.ID, "fetched", info.Counts.Fetched, "queued", info.Counts.Queued, "delay", terms.Delay)
+		log.Info("joining", "run", info.ID, "fetched", info.Counts.Fetched, "queued", info.Counts.Queued, "delay", max(terms.Delay, terms.OwnDelay))
 	case info.Starts > 1:
 		log.Info("resuming", "run", info.ID, "fetched", info.Counts.Fetched, "queued", info.Counts.Queued)
 	default:
@@ -93,7 +93,28 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 			policy.Baseline = baseline
 		}
 	}
+	if policy.Consumed = to.wantsResults(); terms.Delivered || len(to.onChange) > 0 {
+		policy.Interim = openInterim(context.WithoutCancel(ctx), store, run.Run())
+	}
+	defer func() {
+		for _, interim := range policy.Interim {
+			_ = interim.Close() // it was only read
+		}
+	}()
 	return c.workThroughLapses(ctx, run, policy, to)
+}
+
+// openInterim opens the runs since the baseline that gave a program pages, and then fell short of complete.
+func openInterim(ctx context.Context, store storage.Store, run storage.Run) (interim []storage.Reader) {
+	history, _ := storage.History(ctx, store, run.Site) // as with the baseline, what cannot be read is done without
+	for _, earlier := range history {
+		if earlier.Terms.Solo && earlier.Counts.PagesOK > 0 && run.Baseline < earlier.ID && earlier.ID < run.ID {
+			if reader, err := store.Open(ctx, earlier.ID); err == nil {
+				interim = append(interim, reader)
+			}
+		}
+	}
+	return interim
 }
 
 func (c *Crawl) terms() storage.Terms {
@@ -140,7 +161,7 @@ func (c *Crawl) work(ctx context.Context, run storage.Writer, policy frontier.Co
 		cancel(nil) // if the store has failed, nothing in flight can be saved
 	})
 	var refused error
-	if policy.Delivered {
+	if policy.Consumed {
 		if refused = f.Deliver(to.deliverer(requests, policy)); refused != nil {
 			cancel(nil)
 		}

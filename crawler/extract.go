@@ -61,6 +61,11 @@ func (x *exchange) extract(header http.Header, f *fetcher) {
 	e.spent, e.baseLength, e.encoding = 0, len(x.permit.URL), nil
 	e.resolver.SetBase(x.permit.URL)
 
+	for _, name := range []string{"Content-Signal", "Content-Usage"} {
+		if value := storable(strings.Join(header[name], ", ")); value != "" {
+			page.HeaderSignals = append(page.HeaderSignals, name+": "+value)
+		}
+	}
 	var refs []pagefacts.Ref
 	page.Directives, refs = pagefacts.FromHeader(header)
 	if x.body == nil {

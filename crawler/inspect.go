@@ -17,6 +17,11 @@ import (
 func (c *Crawl) Robots(ctx context.Context) (file storage.RobotsFile, err error) {
 	err = c.inspect(ctx, frontier.ReadRobots, func(run storage.Reader) (err error) {
 		file, err = run.RobotsFile(ctx, weburl.Origin(c.site.URLs[0]))
+		if errors.Is(err, storage.ErrNotFound) { // it was not even asked for, as another crawl has been told to stay away
+			start, err := run.Find(ctx, c.site.URLs[0])
+			file = storage.RobotsFile{Origin: weburl.Origin(c.site.URLs[0]), Problem: start.Cause()}
+			return err
+		}
 		return err
 	})
 	return file, err

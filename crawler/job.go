@@ -34,7 +34,7 @@ type Job struct {
 	// Filter, if not nil, says whether a URL in scope is wanted. It may be asked
 	// more than once, and while a callback is running. It must not block.
 	Filter func(url string) bool
-	// Delay slows this job down. It has no effect unless it is longer than the crawler's.
+	// Delay slows this job down, and no other. It has no effect unless it is longer than the crawler's.
 	Delay time.Duration
 
 	// Header goes to the start origins and their twins only, never from https
@@ -100,7 +100,7 @@ func (j *Job) site(starts []start) storage.Site {
 
 // terms adds the job's part to the crawler's.
 func (j *Job) terms(terms storage.Terms) storage.Terms {
-	terms.Delay, terms.MaxPages = max(terms.Delay, j.Delay), j.MaxPages
+	terms.OwnDelay, terms.MaxPages = j.Delay, j.MaxPages
 	terms.CheckAssets, terms.CheckExternal, terms.Full, terms.KeepText = !j.NoAssets, j.CheckExternal, j.Full, j.KeepText
 	terms.AllowPrivateStart = j.AllowPrivateStart
 	return terms

@@ -37,17 +37,12 @@ type Page struct {
 func (p *Page) Indexable() bool { return p.OK() && !slices.Contains(p.Robots, "noindex") }
 
 func newPage(d *frontier.Delivery, policy *frontier.Config) *Page {
-	page := &Page{Record: d.Record, Header: d.Header, Links: d.Links, Body: d.Body, Text: d.Text, Signals: slices.Clone(d.Signals)}
+	page := &Page{Record: d.Record, Header: d.Header, Links: d.Links, Body: d.Body, Text: d.Text, Signals: slices.Concat(d.RobotsSignals, d.HeaderSignals)}
 	if d.HTML != nil {
 		page.Title = d.HTML.Title
 	}
 	page.Unchanged = d.NotModified || !policy.Full && d.Earlier != nil && diff.Same(d.Earlier, &d.Page)
 	page.Robots = d.Restrictions(policy.Agent)
-	for _, name := range []string{"Content-Signal", "Content-Usage"} {
-		for _, value := range page.Header[name] {
-			page.Signals = append(page.Signals, name+": "+value)
-		}
-	}
 	return page
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/gocolly/colly/v2"
@@ -73,7 +74,9 @@ func PoliteCollector(collector *colly.Collector, config Config) error {
 // Nothing is retried, but 429 and 503 pause the host. A request is in flight
 // until its body has been read or closed, or Timeout has passed.
 func (c *Crawler) Transport() http.RoundTripper {
-	return &politeTransport{crawler: c, below: newTransport(&c.config, nil), gates: map[string]*frontier.Gate{}}
+	below := newTransport(&c.config, nil)
+	below.network.DisableCompression = false // as the caller's client had it
+	return &politeTransport{crawler: c, below: below, gates: map[string]*frontier.Gate{}}
 }
 
 type politeTransport struct {
@@ -153,6 +156,8 @@ func await(request *http.Request, gate *frontier.Gate) (*frontier.Permit, error)
 		return permit, err
 	case refusal.Outcome == storage.Disallowed:
 		return nil, &DisallowedError{URL: url, Line: refusal.RobotsLine}
+	case strings.HasSuffix(refusal.Detail, errPrivateAddress.Error()):
+		return nil, &SiteError{URL: url, Cause: refusal.Cause(), Advice: "If that is intended, set Config.AllowPrivate."}
 	default:
 		return nil, &SiteError{URL: url, Cause: refusal.Cause(), Advice: "Try again in a minute or more."}
 	}

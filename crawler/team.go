@@ -52,7 +52,7 @@ func lacking(needed, had []string) string {
 
 // stricter gives the run's terms, with whatever part of its own pace is gentler. A zero PerHost is none.
 func stricter(run, own storage.Terms) storage.Terms {
-	if run.Delay = max(run.Delay, own.Delay); own.PerHost > 0 {
+	if run.OwnDelay = max(run.OwnDelay, own.OwnDelay, own.Delay); own.PerHost > 0 {
 		run.PerHost = min(run.PerHost, own.PerHost)
 	}
 	return run
@@ -64,7 +64,7 @@ func (c *Crawl) workThroughLapses(ctx context.Context, run storage.Writer, polic
 		end, err := c.work(ctx, run, policy, to)
 		var summary Summary
 		if err == nil {
-			summary, err = c.conclude(context.WithoutCancel(ctx), run, end, func() error { return to.closingNews(ctx, run, policy.Baseline) })
+			summary, err = c.conclude(context.WithoutCancel(ctx), run, end, func() error { return to.closingNews(ctx, run, &policy) })
 		}
 		if !errors.Is(err, storage.ErrLapsed) {
 			return summary, err

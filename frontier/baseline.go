@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -116,26 +117,40 @@ func (f *Frontier) keepLastGood(results []storage.Result) {
 	}
 }
 
-// recheck queues the pages of the baseline that nothing leads to any more, since only asking can show that they are gone.
+// recheck queues the pages of earlier runs that nothing leads to any more, since only asking can show that they are gone.
 func (f *Frontier) recheck(ctx context.Context) (more bool, err error) {
-	if f.baseline.run == nil || f.rechecked {
+	if f.rechecked {
 		return false, nil
 	}
 	f.rechecked = true
-	hadTraps := f.baseline.run.Run().Counts.SkippedFor[storage.ReasonTrap] > 0
 	var seeds []storage.Seed
-	for earlier, err := range f.baseline.run.Records(ctx) {
+	if f.baseline.run != nil {
+		seeds, err = f.appendUnlinked(ctx, seeds, f.baseline.run, f.baseline.asked)
+	}
+	for i := 0; i < len(f.config.Interim) && err == nil; i++ {
+		seeds, err = f.appendUnlinked(ctx, seeds, f.config.Interim[i], nil)
+	}
+	if err == nil && len(seeds) > 0 {
+		f.seed(seeds)
+	}
+	return len(seeds) > 0, cmp.Or(err, ctx.Err())
+}
+
+// appendUnlinked takes asked, by ID, only to save lookups.
+func (f *Frontier) appendUnlinked(ctx context.Context, seeds []storage.Seed, run storage.Reader, asked []bool) ([]storage.Seed, error) {
+	hadTraps := run.Run().Counts.SkippedFor[storage.ReasonTrap] > 0
+	for earlier, err := range run.Records(ctx) {
 		if err != nil {
 			f.baseline.check(err)
 			break
 		}
 		known := earlier.Known()
-		if earlier.Role != storage.RolePage || !known.OK() || f.baseline.asked[earlier.ID] {
+		if earlier.Role != storage.RolePage || !known.OK() || asked != nil && asked[earlier.ID] {
 			continue
 		}
 		now, err := f.store.Find(ctx, earlier.URL)
 		if err != nil && !errors.Is(err, storage.ErrNotFound) {
-			return false, err
+			return nil, err
 		}
 		// The copies that a trap hands out are new every night, and would pile up.
 		if now.Role == storage.RolePage || hadTraps && (earlier.Echoes > 0 || known.HTML != nil && f.traps.hasSeen(earlier.URL, known.HTML)) ||
@@ -144,8 +159,5 @@ func (f *Frontier) recheck(ctx context.Context) (more bool, err error) {
 		}
 		seeds = append(seeds, pageSeed(earlier.URL, storage.NoDepth))
 	}
-	if len(seeds) > 0 {
-		f.seed(seeds)
-	}
-	return len(seeds) > 0, ctx.Err()
+	return seeds, nil
 }

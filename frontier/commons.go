@@ -54,7 +54,7 @@ func (c *Commons) join(h *host, now time.Time) {
 		c.sweepAt = 2*len(c.hosts) + maxHosts
 	}
 	if h.common = c.hosts[h.record.Name]; h.common == nil {
-		h.common = &commonHost{pace: newPace(h.own.delay, h.own.perHost)}
+		h.common = &commonHost{pace: newPace(h.frontier.config.Delay, h.own.perHost)}
 		c.hosts[h.record.Name] = h.common
 	}
 	h.pace = &h.common.pace
@@ -74,9 +74,10 @@ func (c *commonHost) leave(h *host, now time.Time) {
 
 func (c *commonHost) retune(now time.Time) {
 	p := &c.pace
-	p.delay, p.perHost, p.crawlDelay = c.users[0].own.delay, 0, 0
+	p.delay, p.perHost, p.crawlDelay = c.users[0].frontier.config.Delay, 0, 0
 	for _, user := range c.users {
-		p.delay, p.perHost, p.crawlDelay = min(p.delay, user.own.delay), max(p.perHost, user.own.perHost), max(p.crawlDelay, user.crawlDelay)
+		p.delay, p.perHost = min(p.delay, user.frontier.config.Delay), max(p.perHost, user.own.perHost)
+		p.crawlDelay = max(p.crawlDelay, user.crawlDelay)
 	}
 	p.retune(now)
 }

@@ -24,8 +24,6 @@ type Delivery struct {
 	Links []storage.Link
 	// Earlier is what the consumer was given in the baseline, or nil.
 	Earlier *storage.Page
-	// Signals are the lines of robots.txt that say how content may be used.
-	Signals []string
 	// Visits takes canonical URLs, to be treated as further links of the page.
 	Visits []string
 }
@@ -43,38 +41,38 @@ func (f *Frontier) backedUp() bool { return len(f.outbox) >= maxUndelivered }
 
 // Deliver hands each page to consume, one at a time, until the frontier stops or
 // consume fails. A page is stored only after consume has returned nil; any other
-// stays queued. It must be called exactly if the terms say Delivered.
+// stays queued. It must be called exactly if the config says Consumed.
 func (f *Frontier) Deliver(consume func(*Delivery) error) error {
 	for {
-		s, signals := f.nextDelivery()
+		s := f.nextDelivery()
 		if s == nil {
 			return nil
 		}
-		if err := f.deliver(s, signals, consume); err != nil {
+		if err := f.deliver(s, consume); err != nil {
 			return err
 		}
 	}
 }
 
-func (f *Frontier) nextDelivery() (_ *settlement, signals []string) {
+func (f *Frontier) nextDelivery() *settlement {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for len(f.outbox) == 0 && !f.stopped {
 		f.deliveryReady.Wait()
 	}
 	if f.stopped {
-		return nil, nil
+		return nil
 	}
 	f.delivering = true
-	return f.outbox[0], f.outbox[0].origin.signals
+	return f.outbox[0]
 }
 
-func (f *Frontier) deliver(s *settlement, signals []string, consume func(*Delivery) error) (err error) {
+func (f *Frontier) deliver(s *settlement, consume func(*Delivery) error) (err error) {
 	accepted := false
 	defer func() { f.endDelivery(s, accepted) }() // even if consume panics
 	delivery := Delivery{
 		Record:  storage.Record{ID: s.Task.ID, URL: s.Task.URL, Claim: storage.Claim{Want: s.Task.Want}, Page: s.Page},
-		Content: s.content, Links: slices.Clone(s.Links), Signals: signals,
+		Content: s.content, Links: slices.Clone(s.Links),
 	}
 	if s.Page.OK() && !s.Page.NotModified && f.baseline.covers {
 		delivery.Earlier = new(f.baseline.find(s.Task.URL, storage.RolePage).Page).Known()
@@ -109,4 +107,5 @@ func (f *Frontier) endDelivery(s *settlement, accepted bool) {
 	if wasBackedUp {
 		f.wakeWorker(now)
 	}
+	f.leaveIfQuiet()
 }

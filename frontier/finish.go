@@ -95,18 +95,21 @@ func (f *Frontier) settle(j *job, s *settlement, now time.Time) {
 	result, page := &s.Result, &s.Page
 	s.origin, s.Task, s.Serves = j.origin, j.Task, max(j.Role, storage.RolePage)
 	hasLinks := page.Outcome == storage.Fetched && (page.RedirectTo != "" || page.OK() && page.MayBeHTML())
-	if j.Role < storage.RolePage && (hasLinks || f.config.Delivered) {
+	if j.Role < storage.RolePage && (hasLinks || f.config.Consumed) {
 		s.Serves = j.Role // as a page it would have links to follow, or be delivered
 	}
 	if j.Role == storage.RolePage && f.config.Goal != ReadRobots {
 		f.traps.observe(j, result)
 		f.seedSitemaps(j.origin, result)
 	}
+	if j.Role == storage.RolePage && page.OK() {
+		page.RobotsSignals = j.origin.signals
+	}
 	if page.Sitemap != nil {
 		f.limitIndex(result)
 	}
 	f.logFault(j, page)
-	if j.Role != storage.RolePage || !f.config.Delivered {
+	if j.Role != storage.RolePage || !f.config.Consumed {
 		f.accept(s, now)
 		return
 	}

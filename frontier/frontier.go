@@ -25,6 +25,9 @@ type Config struct {
 	// Filter, if not nil, says whether a URL in scope is wanted. Only Run calls it.
 	Filter func(url string) bool
 
+	// Consumed says that [Frontier.Deliver] will be called.
+	Consumed bool
+
 	// Commons is shared with concurrent frontiers; nil for none. OwnRules keeps
 	// robots.txt out of it, as what a site shows may depend on a login.
 	Commons  *Commons
@@ -34,6 +37,9 @@ type Config struct {
 	// records with this Extractor version make requests conditional.
 	Baseline  storage.Reader
 	Extractor int
+	// Interim holds the runs since then from which the consumer has pages. What it
+	// has is then not the baseline's, so no page counts as unchanged.
+	Interim []storage.Reader
 
 	Log *slog.Logger
 }
@@ -63,6 +69,7 @@ type Frontier struct {
 	inFlight  int
 	turns     uint64 // permits issued
 	stopped   bool
+	leaving   bool // Run has returned
 
 	outbox        []*settlement // wait for the consumer
 	deliveryReady sync.Cond
@@ -94,7 +101,7 @@ func newFrontier(run storage.Run, config Config) *Frontier {
 	}
 	if f.baseline.run, f.baseline.log = config.Baseline, config.Log; config.Baseline != nil {
 		f.baseline.asked = make([]bool, config.Baseline.Run().Counts.URLs+1)
-		f.baseline.covers = config.Baseline.Run().Terms.Covers(config.Terms)
+		f.baseline.covers = config.Baseline.Run().Terms.Covers(config.Terms) && (len(config.Interim) == 0 || !config.Delivered)
 	}
 	f.workReady.L, f.deliveryReady.L = f.mu, f.mu
 	f.wakeTimer = stoppedTimer(func() {
@@ -135,6 +142,7 @@ func (f *Frontier) spend(permit *Permit, fetch func(*Permit) Answer) {
 	reading := f.read(permit, &answer)
 	f.mu.Lock()
 	f.finish(permit, &answer, reading, time.Now())
+	f.leaveIfQuiet()
 }
 
 // Progress is a snapshot of a crawl.

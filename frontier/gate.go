@@ -113,6 +113,9 @@ func (g *Gate) enqueue(j *job) *host {
 		j.origin = f.addOrigin(h, origin, storage.RobotsFile{})
 	}
 	f.setAsideIfWaitTooLong(h, h.pace.pausedUntil, now)
+	if len(h.window) == 0 { // whoever the rules were fetched for has gone, so they get no grace
+		j.origin.used = true
+	}
 	h.window = append(h.window, j)
 	if g.waiters++; !g.dispatching {
 		g.dispatching = true

@@ -70,7 +70,7 @@ type host struct {
 
 func (f *Frontier) newHost(name string) *host {
 	h := &host{
-		frontier: f, record: storage.Host{Name: name}, own: newPace(f.config.Delay, f.config.PerHost), origins: map[string]*origin{},
+		frontier: f, record: storage.Host{Name: name}, own: newPace(max(f.config.Delay, f.config.OwnDelay), f.config.PerHost), origins: map[string]*origin{},
 		loaded: f.store == nil, more: f.store != nil, taken: map[storage.ID]storage.Depth{}, horizon: storage.NoDepth, heapIndex: -1,
 	}
 	f.config.Commons.join(h, time.Now())
@@ -80,8 +80,6 @@ func (f *Frontier) newHost(name string) *host {
 func (h *host) busy() bool { return h.pace.busy() || h.own.busy() }
 
 func (h *host) gap() time.Duration { return max(h.pace.gap(), h.own.gap()) }
-
-func (h *host) quietUntil() time.Time { return latest(h.pace.quietUntil(), h.own.quietUntil()) }
 
 func (h *host) dueAt(now time.Time) time.Time {
 	return latest(h.pace.due(now), h.own.quietUntil(), h.pace.quietUntil().Add(h.common.handicap(h)))

@@ -149,11 +149,11 @@ func (f *Frontier) refuse(h *host, j *job, now time.Time) bool {
 	if !refused {
 		return false
 	}
-	h.take(j)
-	switch {
-	case j.robots != nil:
+	if h.take(j); j.robots != nil {
 		f.adoptRobots(j.robots, unreachable(j.robots, j.URL, 0, page.Detail), now)
 		return true
+	}
+	switch j.origin.used = true; {
 	case j.waiter != nil:
 		j.waiter.refusal = new(page)
 		j.waiter.release()

@@ -136,13 +136,16 @@ func (f *Frontier) loadRecord(ctx context.Context, h *host) error {
 	now := time.Now()
 	h.record, h.loaded, h.pace.notBefore = record, true, latest(h.pace.notBefore, record.NotBefore)
 	f.retune(h, now)
+	if record.Requests > 0 && f.config.OwnDelay > h.pace.gap() { // the record does not say when its last one was
+		h.own.notBefore = now.Add(f.config.OwnDelay)
+	}
 	if record.Start != f.run.Starts {
 		h.record.Start, h.record.SetAside = f.run.Starts, ""
 		for i := range h.record.Origins {
 			h.record.Origins[i].Abandoned = 0
 		}
 		if f.run.Crashed { // even a host with no record may just have been asked
-			h.pace.notBefore = latest(h.pace.notBefore, f.started.Add(h.gap()))
+			h.pace.notBefore = latest(h.pace.notBefore, f.started.Add(h.pace.gap()))
 		}
 	}
 	for _, o := range h.origins { // read while another process had the host

@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -24,10 +25,10 @@ type origin struct {
 	name     string
 	file     storage.RobotsFile // may be an old one, kept for its validators
 	rules    *robots.Rules      // nil until file has been fetched or revalidated since this start
-	used     bool               // a request has been made under rules
+	used     bool               // rules have decided on a URL
 	fetching bool
 	shared   *sharedRules
-	signals  []string // for the consumer
+	signals  []string
 
 	echoes map[string]int // by URL pattern; see traps
 
@@ -66,11 +67,15 @@ type robotsAnswer struct {
 	maxAge *time.Duration
 }
 
+// signalsIn cuts them short, as each page stores a copy.
 func (f *Frontier) signalsIn(text []byte) (signals []string) {
-	if f.config.Delivered {
-		for _, signal := range robots.Parse(text).SignalsFor(f.config.Agent) {
-			signals = append(signals, signal.Text)
-		}
+	const maxSignals, maxLength = 8, 200
+	if !bytes.Contains(text, []byte("ontent-")) && !bytes.Contains(text, []byte("ONTENT-")) {
+		return nil
+	}
+	found := robots.Parse(text).SignalsFor(f.config.Agent)
+	for _, signal := range found[:min(len(found), maxSignals)] {
+		signals = append(signals, signal.Text[:min(len(signal.Text), maxLength)])
 	}
 	return signals
 }

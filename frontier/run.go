@@ -148,8 +148,17 @@ func (f *Frontier) leave() {
 	f.stop()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, h := range f.hosts {
-		h.common.leave(h, time.Now())
+	f.leaving = true
+	f.leaveIfQuiet()
+}
+
+// leaveIfQuiet waits for the last permit, which after a failure of the store can outlast Run.
+func (f *Frontier) leaveIfQuiet() {
+	if f.leaving && f.inFlight == 0 && !f.delivering {
+		for _, h := range f.hosts {
+			f.forget(h)
+		}
+		f.due = nil
 	}
 }
 
@@ -204,7 +213,7 @@ func (f *Frontier) takeBatch() (batch storage.Batch, ok bool) {
 	}
 	batch = f.unsaved.batch
 	for _, h := range f.unsaved.hosts {
-		h.dirty, h.record.NotBefore, h.record.Gap = false, h.quietUntil(), h.gap()
+		h.dirty, h.record.NotBefore, h.record.Gap = false, h.pace.quietUntil(), h.pace.gap()
 		record := h.record
 		record.Origins = slices.Clone(record.Origins)
 		batch.Hosts = append(batch.Hosts, record)

@@ -73,6 +73,12 @@ func (p *Page) code(c *codec) {
 		c.texts(&p.Directives[i].Agent, &p.Directives[i].Value)
 		c.flags(&p.Directives[i].InHeader)
 	}
+	for _, list := range []*[]string{&p.HeaderSignals, &p.RobotsSignals} {
+		length(c, list)
+		for i := range *list {
+			c.text(&(*list)[i])
+		}
+	}
 	number(c, &p.Extractor)
 	if present(c, &p.LastGood) {
 		number(c, &p.LastGood.Outcome)

@@ -40,6 +40,8 @@ type Page struct {
 
 	Canonical  string // the first; all are among the links
 	Directives []Directive
+	// Content-Signal and Content-Usage lines: of the response, and of robots.txt for this crawler.
+	HeaderSignals, RobotsSignals []string
 
 	// LastGood is what an earlier run found, if this one's result is not [Page.Conclusive].
 	LastGood *Page

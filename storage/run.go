@@ -84,12 +84,14 @@ type Run struct {
 // Terms say how a run is crawled. Each start sets them anew.
 type Terms struct {
 	UserAgent string        `json:"user_agent"`
-	Delay     time.Duration `json:"delay"`              // least gap between requests to one host
-	PerHost   int           `json:"per_host"`           // requests in flight to one host
-	MaxRate   float64       `json:"max_rate,omitempty"` // requests per second overall; 0 for no limit
-	MaxWait   time.Duration `json:"max_wait"`           // a host that asks for a longer wait is set aside
-	Timeout   time.Duration `json:"timeout"`            // for one whole request
-	MaxPages  int           `json:"max_pages,omitempty"`
+	Delay     time.Duration `json:"delay"` // least gap between requests to one host
+	// OwnDelay is the least gap between this run's own requests to a host. Unlike Delay, it holds up no other run.
+	OwnDelay time.Duration `json:"own_delay,omitempty"`
+	PerHost  int           `json:"per_host"`           // requests in flight to one host
+	MaxRate  float64       `json:"max_rate,omitempty"` // requests per second overall; 0 for no limit
+	MaxWait  time.Duration `json:"max_wait"`           // a host that asks for a longer wait is set aside
+	Timeout  time.Duration `json:"timeout"`            // for one whole request
+	MaxPages int           `json:"max_pages,omitempty"`
 
 	CheckAssets   bool `json:"check_assets,omitempty"`
 	CheckExternal bool `json:"check_external,omitempty"`

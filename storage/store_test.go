@@ -125,6 +125,7 @@ func aPageComesBackAsItWasStored(t *testing.T, store storage.Store) {
 		Outcome: storage.Failed, Reason: storage.ReasonThrottled, Detail: "detail", RobotsLine: 7, Status: 429, ContentType: "text/html",
 		RedirectTo: "http://b/", FetchedAt: time.UnixMilli(1e12).UTC(), FirstByte: time.Second, Size: 5 << 30, Truncated: true, NotModified: true,
 		ETag: `"e"`, LastModified: "then", Canonical: home, Directives: []storage.Directive{{Agent: "bot", Value: "none", InHeader: true}},
+		HeaderSignals: []string{"h"}, RobotsSignals: []string{"r", "s"},
 		Extractor: 1, LastGood: &storage.Page{Outcome: storage.Fetched, Reason: storage.ReasonBadRedirect, Status: 302, ETag: "old"},
 		HTML: &storage.HTML{
 			Title: "t", Titles: 2, Description: "d", Heading: "h", Lang: "en", HasViewport: true, Words: 3,

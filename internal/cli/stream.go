@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os/signal"
+	"syscall"
 
 	"github.com/politely/politely/crawler"
 	"github.com/politely/politely/internal/report"
@@ -13,8 +15,7 @@ import (
 
 type streamRow struct {
 	report.LiveRow
-	Unchanged bool     `json:"unchanged"`
-	Signals   []string `json:"signals"`
+	Unchanged bool `json:"unchanged"`
 }
 
 // A streamError says that the program which reads the stream has gone.
@@ -22,6 +23,7 @@ type streamError struct{ error }
 
 // streamTo writes each line whole and unbuffered: a page counts as done only once it has left this process.
 func streamTo(out io.Writer, crawl *crawler.Crawl) {
+	signal.Ignore(syscall.SIGPIPE) // or a reader that goes would end the process with its work unsaved
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	write := func(ctx context.Context, row streamRow) error {
@@ -38,15 +40,12 @@ func streamTo(out io.Writer, crawl *crawler.Crawl) {
 		}
 	}
 	crawl.OnPage(func(ctx context.Context, page *crawler.Page) error {
-		row := streamRow{LiveRow: report.NewLiveRow(&page.Record, "", page.Text), Unchanged: page.Unchanged, Signals: []string{}}
+		row := streamRow{LiveRow: report.NewLiveRow(&page.Record, "", page.Text), Unchanged: page.Unchanged}
 		row.Robots = append([]string{}, page.Robots...)
-		for _, signal := range page.Signals {
-			row.Signals = append(row.Signals, report.Plain(signal))
-		}
 		return write(ctx, row)
 	})
 	crawl.OnSkip(func(ctx context.Context, skip crawler.Skip) error {
 		page := storage.Page{Outcome: skip.Outcome, Reason: skip.Reason, Detail: skip.Detail, Status: skip.Status, RobotsLine: skip.RobotsLine}
-		return write(ctx, streamRow{LiveRow: report.NewLiveRow(&storage.Record{URL: skip.URL, Page: page}, "", ""), Signals: []string{}})
+		return write(ctx, streamRow{LiveRow: report.NewLiveRow(&storage.Record{URL: skip.URL, Page: page}, "", "")})
 	})
 }

@@ -13,7 +13,8 @@ const (
 	ordinary   region = iota
 	mainRegion        // the page says that its content is here
 	article           // a header or footer within it is its own, and not the site's
-	furniture         // navigation, banners and what is hidden
+	frame             // furniture, unless the page's heading is in it
+	furniture         // navigation, drawings and what is hidden
 )
 
 const maxOpenRegions = 64
@@ -22,7 +23,9 @@ const maxOpenRegions = 64
 type mainText struct {
 	open       []openRegion
 	mains, cut []stretch
-	breaks     []int // the offsets of the spaces that part blocks
+	breaks     []int // the offsets of the spaces that part lines
+	lastH1     int   // where it ended
+	inPre      bool
 }
 
 type stretch struct{ start, end int }
@@ -49,16 +52,18 @@ func (s *Scanner) regionByAttribute(name []byte, a attribute) region {
 			return furniture
 		}
 	case "class", "id":
-		if (string(name) == "div" || string(name) == "ul" || string(name) == "table") && hasWord(s.value(a),
-			"nav", "navbar", "navigation", "navheader", "navfooter", "mainmenu", "searchmenu", "sidebar", "breadcrumb", "breadcrumbs", "footer") {
+		if string(name) == "a" && hasWord(s.value(a), "headerlink") { // a "¶" beside each heading
 			return furniture
+		} else if (string(name) == "div" || string(name) == "ul" || string(name) == "table") && hasWord(s.value(a), "nav", "navbar", "navigation",
+			"navheader", "navfooter", "mainmenu", "submenu", "searchmenu", "sidebar", "breadcrumb", "breadcrumbs", "tagline", "footer") {
+			return frame
 		}
 	}
 	return ordinary
 }
 
 func (m *mainText) regionByName(name []byte) region {
-	inContent := func(open openRegion) bool { return open.region != furniture }
+	inContent := func(open openRegion) bool { return open.region < frame }
 	switch string(name) {
 	case "main":
 		return mainRegion
@@ -68,8 +73,8 @@ func (m *mainText) regionByName(name []byte) region {
 		if slices.ContainsFunc(m.open, inContent) {
 			return ordinary
 		}
-		return furniture
-	case "nav", "dialog", "button", "select", "noscript":
+		return frame
+	case "nav", "dialog", "button", "select", "noscript", "svg":
 		return furniture
 	default:
 		return ordinary
@@ -82,9 +87,18 @@ func (s *Scanner) noteTag(name []byte, kind element, isEnd bool, claimed region)
 	if s.templates > 0 {
 		return
 	}
-	if isCell := string(name) == "td" || string(name) == "th"; kind&inline == 0 && at > 0 && !isCell && string(name) != "img" {
-		if n := len(m.breaks); n == 0 || m.breaks[n-1] != at-1 {
-			m.breaks = append(m.breaks, at-1)
+	switch string(name) {
+	case "td", "th", "img":
+	case "pre":
+		m.inPre = !isEnd
+		m.breakLine(at)
+	case "h1":
+		if m.breakLine(at); isEnd {
+			m.lastH1 = at
+		}
+	default:
+		if kind&inline == 0 {
+			m.breakLine(at)
 		}
 	}
 	same := len(m.open) - 1
@@ -99,6 +113,22 @@ func (s *Scanner) noteTag(name []byte, kind element, isEnd bool, claimed region)
 		m.open = append(m.open, openRegion{name: name, region: claimed, start: at})
 	} else if same >= 0 {
 		m.open[same].nested++
+	}
+}
+
+// breakLine takes the length of the text, which ends in a space.
+func (m *mainText) breakLine(at int) {
+	if n := len(m.breaks); at > 0 && (n == 0 || m.breaks[n-1] != at-1) {
+		m.breaks = append(m.breaks, at-1)
+	}
+}
+
+// addPreformatted adds the same visible text as for any other element.
+func (s *Scanner) addPreformatted(text []byte) {
+	for line := range bytes.Lines(text) {
+		if s.text = appendCollapsed(s.text, line); line[len(line)-1] == '\n' {
+			s.main.breakLine(len(s.text))
+		}
 	}
 }
 
@@ -118,7 +148,7 @@ func (m *mainText) closeTag(same, at int) {
 	whole, holdsMain := stretch{open.start, at}, len(m.mains) > 0 && m.mains[len(m.mains)-1].start >= open.start
 	if open.region == mainRegion {
 		m.mains = appendOutermost(m.mains, whole)
-	} else if open.region == furniture && !holdsMain {
+	} else if (open.region == furniture || open.region == frame && m.lastH1 <= open.start) && !holdsMain {
 		m.cut = appendOutermost(m.cut, whole)
 	}
 	m.open = m.open[:same]

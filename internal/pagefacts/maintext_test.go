@@ -20,6 +20,9 @@ func TestMainText(t *testing.T) {
 		"an unclosed menu hides none": {"<p>a<nav>b<p>c", "a\nb\nc"},
 		"main within a sidebar class": {"<div class=sidebar>a<main>b</main></div>", "b"},
 		"an empty main is no answer":  {"<main></main><p>a</p><nav>b</nav>", "a"},
+		"code keeps its lines":        {"<pre>a  <b>b</b>\n\n c\n</pre>d\ne", "a b\nc\nd e"},
+		"drawings and pilcrows go":    {"<h2>a<a class=headerlink href=#>¶</a></h2><svg><text>b</text></svg>c", "a\nc"},
+		"a frame with the heading":    {"<header><nav>a</nav><h1>b</h1></header><div class='page sidebar'><h1>c</h1>d</div>e", "b\nc\nd\ne"},
 		"only navigation":             {"<nav>a</nav>", "a"},
 		"nothing":                     {"<script>a</script>", ""},
 	} {

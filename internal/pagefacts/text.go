@@ -22,7 +22,11 @@ func (s *Scanner) addText(text []byte) {
 	switch s.within {
 	case visibleText:
 		mark := len(s.decoded)
-		s.text = appendCollapsed(s.text, s.decode(text, false))
+		if text = s.decode(text, false); s.main != nil && s.main.inPre {
+			s.addPreformatted(text)
+		} else {
+			s.text = appendCollapsed(s.text, text)
+		}
 		s.decoded = s.decoded[:mark]
 	case titleText:
 		if s.Facts.Titles == 1 {

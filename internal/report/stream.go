@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/politely/politely/storage"
@@ -27,6 +28,7 @@ type LiveRow struct {
 	Truncated   bool     `json:"truncated"`
 	NotModified bool     `json:"not_modified"`
 	Robots      []string `json:"robots"`
+	Signals     []string `json:"signals"`
 	Text        string   `json:"text"`
 }
 
@@ -36,7 +38,10 @@ func NewLiveRow(r *storage.Record, agent, text string) LiveRow {
 		URL: r.URL, Outcome: r.Outcome.String(), Reason: r.Reason.String(), Detail: Plain(r.Detail), RobotsLine: r.RobotsLine,
 		Status: r.Status, ContentType: Plain(r.ContentType), RedirectTo: r.RedirectTo, Canonical: r.Canonical,
 		FetchedAt: timestamp(r.FetchedAt), Truncated: r.Truncated, NotModified: r.NotModified,
-		Robots: append([]string{}, r.Restrictions(agent)...), Text: plainLines(text),
+		Robots: append([]string{}, r.Restrictions(agent)...), Signals: []string{}, Text: plainLines(text),
+	}
+	for _, signal := range slices.Concat(r.RobotsSignals, r.HeaderSignals) {
+		row.Signals = append(row.Signals, Plain(signal))
 	}
 	if html := r.HTML; html != nil {
 		row.Title, row.Description, row.Heading, row.Lang, row.Words = Plain(html.Title), Plain(html.Description), Plain(html.Heading), Plain(html.Lang), html.Words

@@ -1,11 +1,8 @@
 package server
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
-
-	"github.com/politely/politely/crawler"
 )
 
 type crawlView struct {
@@ -38,7 +35,7 @@ func (s *Server) onJob(handle func(http.ResponseWriter, *http.Request, *job) err
 func (s *Server) createCrawl(w http.ResponseWriter, r *http.Request) error {
 	request, err := readRequest(w, r)
 	if err == nil {
-		err = request.check(&s.config.Bounds, *cmp.Or(s.config.Crawler.Delay, new(crawler.DefaultDelay)))
+		err = request.check(&s.config.Bounds, &s.config.Crawler)
 	}
 	if err != nil {
 		return err

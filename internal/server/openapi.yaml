@@ -202,7 +202,7 @@ components:
         name: {type: string, description: Crawls with different names are never compared.}
         max_pages: {type: integer, minimum: 1}
         max_depth: {type: integer, minimum: 0}
-        delay: {type: string, example: 2s, description: At least the service's.}
+        delay: {type: string, example: 2s, description: From the service's delay up to its max-wait.}
         no_assets: {type: boolean}
         no_text: {type: boolean, description: Do not store the pages' text.}
         check_external: {type: boolean, description: Only if the service allows it.}
@@ -235,7 +235,7 @@ components:
     Page:
       type: object
       additionalProperties: false
-      required: [url, outcome, reason, detail, robots_line, status, content_type, redirect_to, title, description, h1, lang, canonical, words, fetched_at, truncated, not_modified, robots, text]
+      required: [url, outcome, reason, detail, robots_line, status, content_type, redirect_to, title, description, h1, lang, canonical, words, fetched_at, truncated, not_modified, robots, signals, text]
       properties:
         url: {type: string}
         outcome: {type: string, enum: [fetched, disallowed, failed, skipped]}
@@ -255,6 +255,7 @@ components:
         truncated: {type: boolean}
         not_modified: {type: boolean}
         robots: {$ref: "#/components/schemas/Strings"}
+        signals: {$ref: "#/components/schemas/Strings"}
         text: {type: string, description: "The main text, also after a 304."}
     Finding:
       type: object

@@ -65,7 +65,9 @@ func readRequest(w http.ResponseWriter, r *http.Request) (request crawlRequest, 
 func invalid(format string, args ...any) error { return refuse(http.StatusBadRequest, format, args...) }
 
 // check refuses what goes beyond the bounds, so that a client is never given less than it thinks.
-func (r *crawlRequest) check(b *Bounds, leastDelay time.Duration) error {
+func (r *crawlRequest) check(b *Bounds, pace *crawler.Config) error {
+	leastDelay := *cmp.Or(pace.Delay, new(crawler.DefaultDelay))
+	mostDelay := max(leastDelay, cmp.Or(pace.MaxWait, crawler.DefaultMaxWait))
 	hasLogin := func(typed string) bool {
 		_, credentials, _ := weburl.ParseTyped(typed)
 		return credentials != nil
@@ -78,6 +80,8 @@ func (r *crawlRequest) check(b *Bounds, leastDelay time.Duration) error {
 		return invalid(`delay must be a time with its unit, such as "2s"`)
 	case delay < leastDelay:
 		return invalid("delay cannot be less than the service's %s", leastDelay)
+	case delay > mostDelay:
+		return invalid("delay cannot be more than the service's max-wait of %s", mostDelay)
 	case r.MaxPages != nil && *r.MaxPages < 1:
 		return invalid("max_pages must be 1 or more")
 	case r.MaxPages != nil && b.MaxPages > 0 && *r.MaxPages > b.MaxPages:

@@ -76,6 +76,7 @@ func TestARequestCannotGoBeyondTheBounds(t *testing.T) {
 	start := `{"urls": ["` + site.URL + `"], `
 	for body, detail := range map[string]string{
 		start + `"delay": "1ms"}`:          "delay cannot be less than the service's 5ms",
+		start + `"delay": "1h"}`:           "more than the service's max-wait",
 		start + `"delay": 5}`:              "delay cannot be a JSON number",
 		start + `"max_pages": 6}`:          "more than the service's 5",
 		start + `"max_pages": 0}`:          "1 or more",
@@ -135,6 +136,27 @@ func TestJobsQueueUpToALimitAndCanBeCancelled(t *testing.T) {
 	assert.Len(t, site.Requests("/"), 2, "a new job starts anew")
 	kept, _ := s.follow(first, "", 0)
 	assert.Len(t, kept, 1)
+}
+
+func TestASlowJobLeavesNoWaitForOthers(t *testing.T) {
+	s := newService(t, 0)
+	s.start()
+	site := s.Site().Page("/")
+	slow := s.post(site.URL, `, "delay": "9m"`)
+	require.Eventually(t, func() bool { return len(site.Requests()) > 0 }, time.Minute, time.Millisecond)
+	s.call(http.MethodDelete, slow, "")
+	assert.Equal(t, "done", s.finish(s.post(site.URL, "")).State)
+	s.stop()
+	s.start()
+	assert.Equal(t, "done", s.finish(s.post(site.URL, "")).State)
+}
+
+func TestRobotsAreNotAskedForDuringALongPause(t *testing.T) {
+	s := newService(t, 0)
+	s.start()
+	site := s.Site().Handle("/", testsite.Status(http.StatusTooManyRequests, "Retry-After", "3600"))
+	assert.Equal(t, "failed", s.finish(s.post(site.URL, "")).State)
+	assert.Contains(t, s.get("/v1/robots?url="+site.URL).Detail, "stay away until")
 }
 
 func TestAJobAndItsCursorSurviveRestarts(t *testing.T) {
