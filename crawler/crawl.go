@@ -51,8 +51,8 @@ func (c *Crawl) run(ctx context.Context, to consumer) (summary Summary, err erro
 		})
 		return summary, err
 	}
-	if summary, err = c.runIn(ctx, config.Store, to); summary.State.Finished() {
-		if err := storage.Prune(context.WithoutCancel(ctx), config.Store, c.site, config.Keep); err != nil {
+	if summary, err = c.runIn(ctx, config.Store, to); summary.State.Finished() && ctx.Err() == nil {
+		if err := storage.Prune(ctx, config.Store, c.site, config.Keep); err != nil {
 			config.Logger.Warn("could not delete an old run", "cause", err)
 		}
 	}
@@ -77,6 +77,9 @@ func (c *Crawl) runIn(ctx context.Context, store storage.Store, to consumer) (su
 func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Writer, terms storage.Terms, to consumer) (Summary, error) {
 	switch info, log := run.Run(), c.crawler.config.Logger; {
 	case info.Joined:
+		if overruled := overruled(terms, info.Terms); terms.UserAgent != "" && overruled != nil {
+			log.Warn("the run is under way, and keeps its own settings; stop it, or start a fresh one, to change them", "settings", overruled)
+		}
 		terms = stricter(info.Terms, terms)
 		log.Info("joining", "run", info.ID, "fetched", info.Counts.Fetched, "queued", info.Counts.Queued, "delay", max(terms.Delay, terms.OwnDelay))
 	case info.Starts > 1:
@@ -85,8 +88,10 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 		log.Info("starting", "run", info.ID)
 	}
 	policy := c.policy(terms)
+	lingering, done := withGrace(ctx)
+	defer done()
 	if id := run.Run().Baseline; id != "" {
-		if baseline, err := store.Open(context.WithoutCancel(ctx), id); err != nil {
+		if baseline, err := store.Open(lingering, id); err != nil {
 			policy.Log.Warn("crawling in full, without the last run", "cause", err)
 		} else {
 			defer func() { _ = baseline.Close() }() // it was only read
@@ -94,7 +99,7 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 		}
 	}
 	if policy.Consumed = to.wantsResults(); terms.Delivered || len(to.onChange) > 0 {
-		policy.Interim = openInterim(context.WithoutCancel(ctx), store, run.Run())
+		policy.Interim = openInterim(lingering, store, run.Run())
 	}
 	defer func() {
 		for _, interim := range policy.Interim {

@@ -18,8 +18,10 @@ const soloPatience = 45 * time.Second
 
 // begin joins a run only if both sides can share it.
 func (c *Crawl) begin(ctx context.Context, store storage.Store, terms storage.Terms) (storage.Writer, error) {
+	lingering, done := withGrace(ctx)
+	defer done()
 	for asked := time.Now(); ; {
-		run, err := store.Begin(context.WithoutCancel(ctx), c.site, c.job.Fresh)
+		run, err := store.Begin(lingering, c.site, c.job.Fresh)
 		if err != nil || !run.Run().Joined {
 			return run, err
 		}
@@ -58,19 +60,50 @@ func stricter(run, own storage.Terms) storage.Terms {
 	return run
 }
 
+// overruled names the settings of its own that a joining crawl must do without.
+func overruled(own, run storage.Terms) (names []string) {
+	for name, differs := range map[string]bool{
+		"user-agent": own.UserAgent != run.UserAgent, "delay": own.Delay < run.Delay, "per-host": own.PerHost > run.PerHost,
+		"max-pages": own.MaxPages != run.MaxPages, "timeout": own.Timeout != run.Timeout, "max-wait": own.MaxWait != run.MaxWait,
+		"no-assets": own.CheckAssets != run.CheckAssets, "check-external": own.CheckExternal != run.CheckExternal, "full": own.Full != run.Full,
+	} {
+		if differs {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// withGrace is for short work that should go on after ctx has ended, but not for as long as a database can be down.
+func withGrace(ctx context.Context) (lingering context.Context, done func()) {
+	const grace = 10 * time.Second
+	lingering, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		select {
+		case <-time.After(grace):
+			cancel(ctx.Err())
+		case <-lingering.Done():
+		}
+	})
+	return lingering, func() { stop(); cancel(nil) }
+}
+
 // workThroughLapses goes on after the leases were lost, as to a long outage or a frozen machine.
 func (c *Crawl) workThroughLapses(ctx context.Context, run storage.Writer, policy frontier.Config, to consumer) (Summary, error) {
 	for {
 		end, err := c.work(ctx, run, policy, to)
 		var summary Summary
 		if err == nil {
-			summary, err = c.conclude(context.WithoutCancel(ctx), run, end, func() error { return to.closingNews(ctx, run, &policy) })
+			lingering, done := withGrace(ctx)
+			summary, err = c.conclude(lingering, run, end, func() error { return to.closingNews(ctx, run, &policy) })
+			done()
 		}
 		if !errors.Is(err, storage.ErrLapsed) {
 			return summary, err
 		}
 		if ctx.Err() != nil { // what was not committed is still queued
-			return Summary{Run: run.Run()}, ctx.Err()
+			return Summary{}, ctx.Err()
 		}
 		policy.Log.Warn("rejoining", "run", run.Run().ID, "cause", err)
 		if err := run.Team().Rejoin(ctx); errors.Is(err, storage.ErrEnded) {

@@ -180,7 +180,7 @@ func (f *Frontier) refusal(h *host, j *job, now time.Time) (page storage.Page, r
 		j.allowedBy = j.origin.rules
 	}
 	page.Outcome = storage.Skipped
-	switch trap := j.trap(); {
+	switch trap := f.traps.around(j); {
 	case len(j.URL) > MaxURLLength: // this and the next are sitemaps; other URLs never get so far
 		page.Reason = storage.ReasonURLTooLong
 	case j.Hops > maxRedirectHops:

@@ -140,7 +140,7 @@ func (f *Frontier) loadRecord(ctx context.Context, h *host) error {
 		h.own.notBefore = now.Add(f.config.OwnDelay)
 	}
 	if record.Start != f.run.Starts {
-		h.record.Start, h.record.SetAside = f.run.Starts, ""
+		h.record.Start, h.record.SetAside, h.record.FailedInARow = f.run.Starts, "", 0
 		for i := range h.record.Origins {
 			h.record.Origins[i].Abandoned = 0
 		}

@@ -30,8 +30,6 @@ type origin struct {
 	shared   *sharedRules
 	signals  []string
 
-	echoes map[string]int // by URL pattern; see traps
-
 	seededListed, seededDefault bool // which sitemaps have been queued
 }
 

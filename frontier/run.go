@@ -64,7 +64,8 @@ func (f *Frontier) commitSoon() {
 func (f *Frontier) Run(ctx context.Context) error {
 	defer f.leave()
 	err := f.crawl(ctx)
-	if err == nil || ctx.Err() == nil && !errors.Is(err, storage.ErrEnded) {
+	// Even a commit that is refused tells the store of pauses, which it can pass on later.
+	if err == nil || ctx.Err() == nil && !errors.Is(err, storage.ErrEnded) && !errors.Is(err, storage.ErrLapsed) {
 		return err
 	}
 	for f.stop() {

@@ -50,7 +50,7 @@ func (f *Frontier) confer(ctx context.Context) (mayClose bool, err error) {
 	f.counts, f.team.allowance = f.store.Run().Counts, standing.Pages-uncommitted
 	f.pagesRequested = f.counts.PagesRequested
 	if f.config.MaxRate > 0 {
-		f.ceiling.SetLimitAt(now, rate.Limit(f.config.MaxRate/float64(standing.Writers)))
+		f.ceiling.SetLimitAt(now, rate.Limit(f.config.MaxRate/float64(standing.Working)))
 	}
 	for _, name := range standing.Surplus {
 		if h := f.hosts[name]; h != nil {

@@ -34,9 +34,12 @@ const (
 // differ only in their own number count too.
 type traps struct {
 	seen map[uint64]struct{} // texts and gists
+	// echoes counts by origin and URL pattern. It is not with the origin, which is forgotten when its host changes hands.
+	echoes   map[string]map[string]int
+	patterns int // that have been counted since echoes was last emptied
 }
 
-func newTraps() traps { return traps{seen: map[uint64]struct{}{}} }
+func newTraps() traps { return traps{seen: map[uint64]struct{}{}, echoes: map[string]map[string]int{}} }
 
 func (t *traps) remember(hash uint64) (known bool) {
 	if _, known = t.seen[hash]; !known && hash != 0 {
@@ -70,7 +73,7 @@ func (t *traps) observe(j *job, result *storage.Result) {
 		switch {
 		case !exact && !inGist:
 			if echoes = 0; j.Echoes > 0 {
-				clear(j.origin.echoes)
+				delete(t.echoes, j.origin.name)
 			}
 		case html.Gist != 0 && !inGist: // the same words, but other links: no series of empty pages
 			echoes = 1
@@ -80,7 +83,7 @@ func (t *traps) observe(j *job, result *storage.Result) {
 			echoes = min(j.Echoes, trapLength*doubtfulPerEcho) + 1
 		}
 		if exact && j.Echoes > 0 {
-			j.origin.countEcho(j.URL, result.Links)
+			t.countEcho(j.origin.name, j.URL, result.Links)
 		}
 	}
 	for i := 0; i < len(result.Offers) && echoes > 0; i++ {
@@ -91,22 +94,28 @@ func (t *traps) observe(j *job, result *storage.Result) {
 }
 
 // countEcho counts an echo that carries its pattern on.
-func (o *origin) countEcho(url string, links []storage.Link) {
+func (t *traps) countEcho(origin, url string, links []storage.Link) {
 	pattern := weburl.Pattern(url)
 	if slices.ContainsFunc(links, func(link storage.Link) bool { return link.URL != url && weburl.Pattern(link.URL) == pattern }) {
-		if o.echoes == nil || len(o.echoes) >= maxRememberedPatterns {
-			o.echoes = map[string]int{}
+		if t.patterns >= maxRememberedPatterns {
+			clear(t.echoes)
+			t.patterns = 0
 		}
-		o.echoes[pattern]++
+		if t.echoes[origin] == nil {
+			t.echoes[origin] = map[string]int{}
+		}
+		if t.echoes[origin][pattern]++; t.echoes[origin][pattern] == 1 {
+			t.patterns++
+		}
 	}
 }
 
-// trap returns the pattern of the trap that the job is in, or "".
-func (j *job) trap() string {
+// around returns the pattern of the trap that the job is in, or "".
+func (t *traps) around(j *job) string {
 	if j.Echoes == 0 || j.requested {
 		return ""
 	}
-	if pattern := weburl.Pattern(j.URL); j.Echoes > trapLength*doubtfulPerEcho || j.origin.echoes[pattern] >= trapLength {
+	if pattern := weburl.Pattern(j.URL); j.Echoes > trapLength*doubtfulPerEcho || t.echoes[j.origin.name][pattern] >= trapLength {
 		return pattern
 	}
 	return ""

@@ -16,8 +16,8 @@ const (
 
 // A failureStreak counts since the host's last healthy answer.
 type failureStreak struct {
-	requests, urls int
-	since          time.Time
+	requests int
+	since    time.Time
 }
 
 // judgeHost adjusts a host's pace to an answer.
@@ -27,7 +27,7 @@ func (f *Frontier) judgeHost(permit *Permit, answer *Answer, now time.Time) {
 		h.record.CertificateExpiry = answer.CertificateExpiry
 	}
 	if !answer.hostFailed() {
-		h.failures = failureStreak{}
+		h.failures, h.record.FailedInARow = failureStreak{}, 0
 		h.pace.ease(permit.issued, now)
 		return
 	}
@@ -44,7 +44,7 @@ func (f *Frontier) judgeHost(permit *Permit, answer *Answer, now time.Time) {
 
 func (f *Frontier) countFailure(h *host, answer *Answer) {
 	if answer.hostFailed() {
-		if h.failures.urls++; h.failures.urls >= maxFailuresInARow {
+		if h.record.FailedInARow++; h.record.FailedInARow >= maxFailuresInARow {
 			f.setAside(h, "it keeps failing: "+answer.Page.Cause())
 		}
 	}

@@ -10,7 +10,9 @@ type Host struct {
 	NotBefore time.Time     `json:"not_before,omitzero"`
 	Gap       time.Duration `json:"gap,omitempty"`       // that was being kept
 	SetAside  string        `json:"set_aside,omitempty"` // why no more requests are made
-	Origins   []Origin      `json:"origins,omitempty"`
+	// FailedInARow counts the URLs that have failed for good since its last healthy answer.
+	FailedInARow int      `json:"failed_in_a_row,omitempty"`
+	Origins      []Origin `json:"origins,omitempty"`
 
 	Requests   int `json:"requests"`
 	Disallowed int `json:"disallowed"`

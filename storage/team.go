@@ -47,7 +47,7 @@ type Position struct {
 
 // A Standing is what a writer learns from its team.
 type Standing struct {
-	Writers int
+	Working int      // the writers that have hosts, this one always counted
 	Surplus []string // hosts beyond its share, which it should release soon
 	Wanted  []string // hosts that it should release once they have had a turn, as another waits for them
 	Grown   []string // hosts of its own for which others have queued tasks

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -134,4 +135,40 @@ func TestWorkersFinishWhatAKilledCrawlBegan(t *testing.T) {
 func TestAJobSurvivesSIGKILLOnPostgres(t *testing.T) {
 	t.Parallel()
 	testServiceUnderSIGKILL(t, "--store", testdb.New(t), "--lease", lease.String())
+}
+
+func TestAThawedWorkerTakesUpTheNewTerms(t *testing.T) {
+	t.Parallel()
+	var served atomic.Int64
+	store, web := testdb.New(t), testsite.New(t, 20*time.Millisecond, 1)
+	crawl := []string{"crawl", "--list", manySites(t, web, 4, 1_000_000, &served), "--no-audit", "--delay", "20ms", "--user-agent"}
+	shared := func() bool {
+		return testdb.Query(t, store, "select count(distinct owner)::text from politely.lease")[0] == "2"
+	}
+	first := startMember(t, store, append(crawl, "Old/1")...)
+	await(t, "the first pages", func() bool { return served.Load() > 0 })
+	worker := startMember(t, store, "worker")
+	await(t, "the worker to join", shared)
+	worker.signal(t, syscall.SIGSTOP)
+	await(t, "its leases to lapse", func() bool { return !shared() })
+	first.signal(t, syscall.SIGTERM)
+	require.Equal(t, 3, first.exitCode())
+
+	before := served.Load()
+	second := startMember(t, store, append(crawl, "New/1")...)
+	await(t, "the resume", func() bool { return served.Load() > before })
+	thawed := time.Now()
+	worker.signal(t, syscall.SIGCONT)
+	await(t, "the worker to join again", shared)
+	before = served.Load()
+	await(t, "more pages", func() bool { return served.Load() > before+100 })
+	for m, code := range map[*member]int{worker: 0, second: 3} {
+		m.signal(t, syscall.SIGTERM)
+		assert.Equal(t, code, m.exitCode())
+	}
+	for _, site := range web.Sites() {
+		late := slices.DeleteFunc(site.Requests(), func(r testsite.Request) bool { return r.Start.Before(thawed) || r.Header.Get("User-Agent") == "New/1" })
+		assert.LessOrEqual(t, len(late), 1)
+	}
+	web.ForgiveOneLateRequest(thawed, time.Second)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -70,11 +71,14 @@ func Run(ctx context.Context, p Process) int {
 
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !accepted {
-		p.warnf("politely: %v\nSee '%s --help'.\n", err, command.CommandPath())
+		p.warnf("politely: %v\nSee '%s --help'.\n", login.ReplaceAllString(err.Error(), "://***@"), command.CommandPath())
 		return exitUsage
 	}
 	return p.exit(err)
 }
+
+// login matches in an argument that cobra quotes as misplaced.
+var login = regexp.MustCompile(`://\S*@`)
 
 // A reportedError has been logged already.
 type reportedError struct{ error }

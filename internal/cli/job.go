@@ -91,6 +91,10 @@ func (j *job) run(ctx context.Context, c *crawler.Crawl) error {
 	}
 	j.summary.addCrawl(&ended, time.Since(started))
 	defer j.summary.line(uncoloured, "Run:    %s", ended.ID)
+	if errors.Is(stopped, storage.ErrEnded) { // the report is that process's to write
+		j.summary.line(yellow, "  Another process has stopped this run, or abandoned it for a fresh one.")
+		return stopped
+	}
 	if ctx.Err() != nil || errors.As(stopped, new(streamError)) { // the user wants the prompt back
 		return stopped
 	}
@@ -129,6 +133,7 @@ func (j *job) auditRun(ctx context.Context) (err error) {
 		j.display.log.Warn("every finding counts as new, as the baseline cannot be read", "cause", err)
 		return nil
 	})
+	compare.From = lastAudited(o.Earlier, o.Run.Baseline)
 	return compare.With(ctx, run, func(c *report.Comparison) (err error) {
 		digest, err := report.NewDigest(ctx, c)
 		if err != nil {
@@ -145,6 +150,16 @@ func (j *job) auditRun(ctx context.Context) (err error) {
 		j.summary.line(uncoloured, "Report: %s", path)
 		return j.store().SetAuditNote(ctx, o.Run.ID, digest.Note())
 	})
+}
+
+// lastAudited passes over a baseline whose crawl died before its audit, as its news has never been told.
+func lastAudited(runs []storage.Run, baseline string) string {
+	for _, run := range slices.Backward(runs) {
+		if run.ID <= baseline && run.State == storage.StateComplete && run.Tally != nil {
+			return run.ID
+		}
+	}
+	return baseline
 }
 
 // tell logs its own failures. They must not hide how the crawl went.

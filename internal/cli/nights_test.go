@@ -267,6 +267,16 @@ func anUnchangedSiteGivesTheSameRecordsAsAFullCrawl(t *testing.T, n *nights) {
 	assert.Contains(t, out.stderr, "different sites")
 }
 
+func TestNewsIsToldEvenIfItsOwnNightHadNoAudit(t *testing.T) {
+	n := newNights(t)
+	n.page("/")
+	n.night(0)
+	n.page("/", "/broken")
+	n.ok("crawl", n.site.URL, "--no-audit")
+	n.night(1, "--fail-on", "new-error")
+	n.night(0, "--fail-on", "new-error")
+}
+
 func TestIgnoredFindingsComeBackWhenTheyExpire(t *testing.T) {
 	n := newNights(t)
 	n.page("/", "/old/1", "/lapsed", "/kept")

@@ -42,7 +42,7 @@ func TestTheViewsAgreeWithTheExports(t *testing.T) {
 	s := newShell(t)
 	database := s.onPostgres()
 	site := s.Site().Robots("User-agent: *\nDisallow: /private", "/private").Handle("/moved", testsite.Redirect("/")).Handle("/", testsite.HTML(
-		`<title>Home</title><img src=a.png alt=A><a href=/private#top>P</a><a rel=nofollow href=/ad>é</a><a href=/moved></a><a href=http://other.test/></a>`))
+		`<title>Home</title><img src=a.png alt=A><a href=/private#café>P</a><a rel=nofollow href=/ad>é</a><a href=/moved></a><a href=http://other.test/></a>`))
 	s.ok("crawl", site.URL, "--no-assets")
 	for export, sql := range map[string]string{
 		"links": `select from_url as from, to_url as to, fragment, kind, text, nofollow from politely.links`,
@@ -89,6 +89,15 @@ func TestNoMessageHoldsThePassword(t *testing.T) {
 			assert.Equal(t, want, out.code, out.stderr)
 			assert.NotContains(t, out.stdout+out.stderr, "hunter2")
 		}
+	}
+}
+
+func TestAStoreInTheWrongPlaceIsNotEchoed(t *testing.T) {
+	s := newShell(t)
+	for _, args := range [][]string{{"runs", "--state"}, {"runs"}, {}} {
+		out := s.run(append(args, "postgres://me:hunter2@localhost/db")...)
+		assert.Equal(t, 2, out.code)
+		assert.NotContains(t, out.stdout+out.stderr, "hunter2")
 	}
 }
 

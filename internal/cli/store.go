@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/politely/politely/storage"
 	"github.com/politely/politely/storage/postgres"
 )
@@ -10,6 +12,9 @@ var storeFlags = []string{"state", "store", "config"}
 
 // chooseStore does not connect yet.
 func (s *settings) chooseStore() (err error) {
+	if strings.Contains(s.state, "://") {
+		return usagef("%s takes a folder; give a database's URL to --store", s.source("state"))
+	}
 	if s.storeURL != "" && s.database == nil {
 		if s.database, err = postgres.New(s.storeURL, postgres.Options{Lease: s.lease}); err != nil {
 			return usagef("%s %w", s.source("store"), err)

@@ -107,8 +107,9 @@ func (w *writer) Rejoin(ctx context.Context) error {
 		if err != nil {
 			return r, err
 		}
-		// A starter that lapsed before it had set the terms must still do so.
-		if r.Joined, r.Crashed = r.open, false; !r.live || !r.open && (!w.starter || r.Starts != w.Starts) {
+		// After another start the terms may be others. A starter that lapsed before it had set them must still do so.
+		restarted := w.Starts != 0 && r.Starts != w.Starts
+		if r.Joined, r.Crashed = r.open, false; !r.live || restarted || !r.open && !w.starter {
 			w.adopt(r)
 			return r, storage.ErrEnded
 		}

@@ -46,6 +46,9 @@ func (w *writer) Commit(ctx context.Context, batch *storage.Batch) ([]string, er
 	})
 	if err != nil {
 		w.ledger = storage.Ledger{}
+		for i := range batch.Hosts {
+			w.owed[keyOf(batch.Hosts[i].Name)] = batch.Hosts[i].NotBefore
+		}
 		return nil, err
 	}
 	if r.Starts = w.Starts; batch.State == storage.StateInterrupted && !r.State.Finished() { // Confer tells of another start
@@ -103,7 +106,10 @@ func (c *commit) write(r *row, t *tenure) error {
 	// A writer that merely leaves does not stop the others. Once no starter is left, the run stops.
 	if leaves := c.batch.State == storage.StateInterrupted && c.batch.Note == ""; leaves || c.batch.State == "" {
 		r.State, r.Note = stored, note
-		c.sql.Queue("update politely.run set stop_wanted = true where number = $1 and $2", c.number, leaves && c.starter)
+		// A starter that has missed two renewals is taken for dead.
+		c.sql.Queue(`update politely.run set stop_wanted = true where number = $1 and $2 and not exists (
+			select from politely.writer where run = $1 and id <> $3 and starter and expires > clock_timestamp() + $4)`,
+			c.number, leaves && c.starter, t.id, c.store.lease*3/4)
 	}
 	if c.batch.Terms != nil {
 		c.sql.Queue("update politely.run set open = true where number = $1", c.number)

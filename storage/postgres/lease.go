@@ -126,7 +126,11 @@ func (w *writer) Confer(ctx context.Context, position storage.Position) (standin
 		if r, err = w.lockRun(ctx, tx); err != nil {
 			return err
 		}
-		standing = storage.Standing{Writers: max(r.writers, 1)}
+		standing = storage.Standing{}
+		if standing.Working, err = one(ctx, tx, pgx.RowTo[int], `select count(*) from politely.writer w
+			where run = $1 and (id = $2 or exists (select from politely.lease where owner = w.id))`, w.number, t.id); err != nil {
+			return err
+		}
 		standing.Surplus, standing.Wanted = toYield(leases, own-share-share/8)
 		standing.Closes, standing.Pages, err = w.ration(ctx, tx, t, &r, position.Idle && share == 0, position.Pages)
 		return err

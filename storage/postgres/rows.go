@@ -83,6 +83,7 @@ const (
 	kindMask     = 15
 	flagNofollow = 16
 	flagNoAlt    = 32
+	flagNotText  = 64 // of the fragment; for the view
 )
 
 // linkColumns holds a page's links, an array for each field.
@@ -101,6 +102,9 @@ func columnsOf(links []storage.Link) linkColumns {
 		c.to[i], c.flags[i], c.texts[i], c.fragments[i] = int64(link.To), int16(link.Kind), storable(link.Text), []byte(link.Fragment)
 		if link.Nofollow {
 			c.flags[i] |= flagNofollow
+		}
+		if link.Fragment != "" && storable(link.Fragment) != link.Fragment {
+			c.flags[i] |= flagNotText
 		}
 		if link.NoAlt {
 			c.flags[i] |= flagNoAlt

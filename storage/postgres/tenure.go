@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -30,7 +31,7 @@ func (w *writer) enrol(ctx context.Context, choose func(pgx.Tx) (row, error)) er
 		asked time.Time
 	)
 	err := s.do(ctx, func(db *pgxpool.Pool) error {
-		if err := reap(ctx, db); err != nil {
+		if err := cmp.Or(db.SendBatch(ctx, w.payWaits()).Close(), reap(ctx, db)); err != nil {
 			return err
 		}
 		return pgx.BeginFunc(ctx, db, func(tx pgx.Tx) (err error) {
@@ -46,7 +47,7 @@ func (w *writer) enrol(ctx context.Context, choose func(pgx.Tx) (row, error)) er
 		return err
 	}
 	w.adopt(r)
-	w.held, w.ledger, w.settled = map[string]*holding{}, storage.Ledger{}, false
+	w.held, w.owed, w.ledger, w.settled = map[string]*holding{}, map[key]time.Time{}, storage.Ledger{}, false
 	t.ctx, t.lapse = context.WithCancelCause(context.WithoutCancel(ctx))
 	t.until.Store(new(asked.Add(s.lease * 2 / 3)))
 	t.renewer.Go(func() { t.keepRenewing(s) })
@@ -97,8 +98,21 @@ func reap(ctx context.Context, db *pgxpool.Pool) error {
 		and application_name in (select 'politely writer ' || id from politely.writer where expires < clock_timestamp())`); err != nil {
 		return err
 	}
-	_, err = db.Exec(ctx, "delete from politely.writer where id in (select id from politely.writer where expires < clock_timestamp() for update skip locked)")
+	// Their leases are kept back for a moment, in case they come back with a pause that they could not store.
+	_, err = db.Exec(ctx, `with dead as (
+			delete from politely.writer where id in (select id from politely.writer where expires < clock_timestamp() for update skip locked) returning id
+		) update politely.lease set owner = null, wanted_by = owner, changed = clock_timestamp() where owner in (select id from dead)`)
 	return err
+}
+
+func (w *writer) payWaits() *pgx.Batch {
+	batch := new(pgx.Batch)
+	for host, until := range w.owed {
+		if wait := time.Until(until); wait > 0 {
+			batch.Queue("update politely.lease set not_before = greatest(not_before, clock_timestamp() + $2) where host = $1", host, wait)
+		}
+	}
+	return batch
 }
 
 // resign ends the tenure. The hosts pass on at once only if all their requests are on record.
@@ -113,10 +127,10 @@ func (w *writer) resign() {
 	ctx, cancel := context.WithTimeout(context.Background(), w.store.lease/6)
 	defer cancel()
 	_ = w.store.transact(ctx, func(tx pgx.Tx) error {
-		var batch pgx.Batch
+		batch := w.payWaits()
 		batch.Queue("update politely.lease set owner = null, changed = clock_timestamp(), unsettled = $2 where owner = $1", t.id, !w.settled)
 		batch.Queue("delete from politely.writer where id = $1", t.id)
-		return tx.SendBatch(ctx, &batch).Close()
+		return tx.SendBatch(ctx, batch).Close()
 	})
 }
 

@@ -17,6 +17,7 @@ type writer struct {
 	starter bool // it came by Begin, so the run is wanted for as long as it stays
 	tenure  atomic.Pointer[tenure]
 	held    map[string]*holding // by host name
+	owed    map[key]time.Time   // the waits in commits that failed, which hold whoever has the host next
 	ledger  storage.Ledger
 	settled bool // its last commit gave a state, so it has no request that is not on record
 }

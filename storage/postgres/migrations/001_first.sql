@@ -99,7 +99,7 @@ create table politely.result (
     link_count    integer not null,
     facts         bytea not null,
     link_to       bigint[] not null,
-    link_flags    smallint[] not null, -- the kind, plus 16 for nofollow and 32 for no alt
+    link_flags    smallint[] not null, -- the kind, plus 16 for nofollow, 32 for no alt, 64 for a fragment that is not text
     link_text     text[] not null,
     link_fragment bytea[] not null,
     -- Copies of facts, for the views.
@@ -151,7 +151,8 @@ left join politely.result p on p.ref = (r.number::bigint << 32) + u.slot
 where u.role in (2, 3) or u.role <> 4 and u.skip <> 0;
 
 create view politely.links as
-select r.id as run, f.url as from_url, t.url as to_url, encode(l.fragment, 'escape') as fragment,
+select r.id as run, f.url as from_url, t.url as to_url,
+       case when l.flags & 64 = 0 then convert_from(l.fragment, 'UTF8') else encode(l.fragment, 'escape') end as fragment,
        (array[
            'anchor', 'frame', 'redirect', 'refresh', 'canonical', 'hreflang', 'related', 'image', 'script', 'stylesheet',
            'media', 'form', 'listed', 'sitemap', 'visited'
