@@ -2,8 +2,10 @@ package server_test
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -218,4 +220,17 @@ func TestOldJobsGoWithTheirRunsButForABaseline(t *testing.T) {
 	s.start()
 	assert.Equal(t, http.StatusNotFound, s.get(crawls[0]).status)
 	assert.Equal(t, `{"changes":[]}`+"\n", s.get(crawls[2]+"/changes").body)
+}
+
+func TestTheJobsThatTheFirstReleaseStoredOpenWhole(t *testing.T) {
+	s := newService(t, 0)
+	require.NoError(t, os.CopyFS(s.config.Folder, os.DirFS("../../testdata/stored/1/state")))
+	s.config.KeepFor = math.MaxInt64
+	s.start()
+	jobs := s.get("/v1/crawls").Crawls
+	require.Len(t, jobs, 1)
+	assert.Equal(t, "done", jobs[0].State)
+	pages, _ := s.follow("/v1/crawls/"+jobs[0].ID, "", 0)
+	require.Len(t, pages, 5)
+	assert.NotEmpty(t, pages[0].Text)
 }
