@@ -36,7 +36,7 @@ func (f *Frontier) confer(ctx context.Context) (mayClose bool, err error) {
 	if f.team.Team == nil {
 		return true, nil
 	}
-	position, uncommitted, due := f.takePosition(f.drained())
+	position, due := f.takePosition(f.drained())
 	if !due {
 		return false, nil
 	}
@@ -47,7 +47,7 @@ func (f *Frontier) confer(ctx context.Context) (mayClose bool, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := time.Now()
-	f.counts, f.team.allowance = f.store.Run().Counts, standing.Pages-uncommitted
+	f.counts, f.team.allowance = f.store.Run().Counts, standing.Pages
 	f.pagesRequested = f.counts.PagesRequested
 	if f.config.MaxRate > 0 {
 		f.ceiling.SetLimitAt(now, rate.Limit(f.config.MaxRate/float64(standing.Working)))
@@ -87,16 +87,16 @@ func (h *host) yield() {
 	})
 }
 
-func (f *Frontier) takePosition(idle bool) (position storage.Position, uncommitted int, due bool) {
+func (f *Frontier) takePosition(idle bool) (position storage.Position, due bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.team.due && !idle && (!f.rationed() || f.team.allowance > 0) {
-		return position, 0, false
+		return position, false
 	}
 	f.team.due, f.team.allowance, position.Idle = false, 0, idle
 	for name, h := range f.hosts {
-		uncommitted += len(h.taken)
-		position.Pages += len(h.taken) + len(h.window)
+		position.Uncommitted += len(h.taken)
+		position.Pages += len(h.window)
 		// A host whose robots.txt is being sought elsewhere can go too, or two processes could wait for each other.
 		if h.loaded && h.done() && (h.yielding || h.robotsAwaits == 0) {
 			position.Release = append(position.Release, name)
@@ -106,5 +106,5 @@ func (f *Frontier) takePosition(idle bool) (position storage.Position, uncommitt
 			f.forget(h)
 		}
 	}
-	return position, uncommitted, true
+	return position, true
 }

@@ -39,8 +39,8 @@ type Team interface {
 type Position struct {
 	// Release holds the hosts that it is done with, and whose records it has committed.
 	Release []string
-	// Pages is how many of the run's MaxPages it wants, counting those it has requested and not committed.
-	Pages int
+	// Uncommitted counts the tasks that it has begun, and Pages how many more of the run's MaxPages it wants.
+	Uncommitted, Pages int
 	// Idle says that it has nothing to do, and nothing to commit.
 	Idle bool
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -132,7 +133,7 @@ func (w *writer) Confer(ctx context.Context, position storage.Position) (standin
 			return err
 		}
 		standing.Surplus, standing.Wanted = toYield(leases, own-share-share/8)
-		standing.Closes, standing.Pages, err = w.ration(ctx, tx, t, &r, position.Idle && share == 0, position.Pages)
+		standing.Closes, standing.Pages, err = w.ration(ctx, tx, t, &r, position.Idle && share == 0, &position)
 		return err
 	})
 	if err != nil {
@@ -196,7 +197,7 @@ func toYield(leases []leaseRow, excess int) (surplus, wanted []string) {
 }
 
 // ration decides, under the run's lock, what only one writer may have: the last pages of max-pages, and the closing of the run.
-func (w *writer) ration(ctx context.Context, tx pgx.Tx, t *tenure, r *row, mayClose bool, pages int) (closes bool, granted int, err error) {
+func (w *writer) ration(ctx context.Context, tx pgx.Tx, t *tenure, r *row, mayClose bool, position *storage.Position) (closes bool, granted int, err error) {
 	if !mayClose && r.Terms.MaxPages == 0 {
 		return false, 0, nil
 	}
@@ -204,7 +205,8 @@ func (w *writer) ration(ctx context.Context, tx pgx.Tx, t *tenure, r *row, mayCl
 		update politely.writer set
 			closes = $3 and not exists (select from politely.host where run = $1 and queued > 0)
 				and not exists (select from politely.writer where run = $1 and id <> $2 and closes),
-			reserved = greatest(0, least($4, $5 - (select coalesce(sum(reserved), 0) from politely.writer where run = $1 and id <> $2)))
-		where id = $2 returning closes, reserved`, w.number, t.id, mayClose, pages, r.Terms.MaxPages-r.Counts.PagesRequested).Scan(&closes, &granted)
+			reserved = $6 + greatest(0, least($4, $5::int - $6 - (select coalesce(sum(reserved), 0) from politely.writer where run = $1 and id <> $2)))
+		where id = $2 returning closes, reserved - $6`,
+		w.number, t.id, mayClose, position.Pages, min(r.Terms.MaxPages, math.MaxInt32)-r.Counts.PagesRequested, position.Uncommitted).Scan(&closes, &granted)
 	return closes, granted, err
 }

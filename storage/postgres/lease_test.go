@@ -66,3 +66,17 @@ func TestOneWriterClosesAndOnlyTheLastStarterStopsTheRun(t *testing.T) {
 		assert.Len(t, joinable, 1-i)
 	}
 }
+
+func TestPagesInFlightStayReserved(t *testing.T) {
+	_, _, first, second := twoWriters(t)
+	_, err := first.Commit(t.Context(), &storage.Batch{Terms: &storage.Terms{MaxPages: 10}})
+	require.NoError(t, err)
+	granted := func(writer storage.Writer, position storage.Position) int {
+		standing, err := writer.Team().Confer(t.Context(), position)
+		require.NoError(t, err)
+		return standing.Pages
+	}
+	assert.Equal(t, 7, granted(first, storage.Position{Pages: 7}))
+	assert.Zero(t, granted(second, storage.Position{Uncommitted: 5, Pages: 9}))
+	assert.Equal(t, 5, granted(first, storage.Position{Pages: 9}))
+}
