@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -165,12 +166,24 @@ func TestAJobAndItsCursorSurviveRestarts(t *testing.T) {
 	s := newService(t, 2*time.Millisecond)
 	s.start()
 	const size = 150
-	site := s.Site().Otherwise(testsite.Generated{Pages: size, Links: 2, Words: 5})
+	// Each stop comes while the site holds a request, so that its log has that request before the next start's.
+	var served atomic.Int32
+	held := make(chan struct{}, 2)
+	site := s.Site().Otherwise(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if n := served.Add(1); n == 30 || n == 100 {
+			held <- struct{}{}
+			hang(w, r)
+		}
+		testsite.Generated{Pages: size, Links: 2, Words: 5}.ServeHTTP(w, r)
+	}))
 	crawl, cursor, seen := s.post(site.URL, ""), "", map[string]int{}
 	for _, wanted := range []int{1, 20, 0} {
 		pages, next := s.follow(crawl, cursor, wanted)
 		for _, page := range pages {
 			seen[page.URL]++
+		}
+		if wanted > 0 {
+			<-held
 		}
 		_, err := server.New(s.config)
 		require.ErrorIs(t, err, storage.ErrBusy)
