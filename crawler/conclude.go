@@ -23,12 +23,12 @@ type SiteError struct {
 func (e *SiteError) Error() string { return "could not crawl " + e.URL + ": " + e.Cause }
 
 // conclude gives the run its final state. It is finished only if announce succeeds.
-func (c *Crawl) conclude(ctx context.Context, run storage.Writer, end ending, announce func() error) (Summary, error) {
+func (c *Crawl) conclude(ctx context.Context, run storage.Writer, stopped error, announce func() error) (Summary, error) {
 	setAside, lost, err := surveyHosts(ctx, run)
 	if err != nil {
 		return Summary{}, err
 	}
-	last, stopped := storage.Batch{State: storage.StateInterrupted}, end.stopped
+	last := storage.Batch{State: storage.StateInterrupted}
 	if stopped == nil {
 		failure, err := c.startFailure(ctx, run)
 		switch {
@@ -39,7 +39,8 @@ func (c *Crawl) conclude(ctx context.Context, run storage.Writer, end ending, an
 		case failure != nil:
 			last.State, last.Note, stopped = storage.StateFailed, failure.Error(), failure
 		default:
-			if stopped = announce(); stopped == nil && end.cutByMaxPages {
+			counts := run.Run().Counts
+			if stopped = announce(); stopped == nil && counts.SitemapsCut+counts.SkippedFor[storage.ReasonMaxPages] > 0 {
 				last.State, last.Note = storage.StatePartial, "stopped at max-pages"
 			} else if stopped == nil {
 				last.State = storage.StateComplete

@@ -134,14 +134,9 @@ func (c *Crawl) policy(terms storage.Terms) frontier.Config {
 	return policy
 }
 
-// An ending is how the work on a run stopped, with the store intact.
-type ending struct {
-	stopped       error // by the context, the consumer or another process; nil if nothing was left to do
-	cutByMaxPages bool
-}
-
-// work runs a frontier with its workers. Its error is the store's.
-func (c *Crawl) work(ctx context.Context, run storage.Writer, policy frontier.Config, to consumer) (end ending, err error) {
+// work runs a frontier with its workers. stopped is set if the context, the
+// consumer or another process ended the work, and err if the store did.
+func (c *Crawl) work(ctx context.Context, run storage.Writer, policy frontier.Config, to consumer) (stopped, err error) {
 	f := frontier.New(run, policy)
 	c.frontier.Store(f)
 	defer c.transport.network.CloseIdleConnections()
@@ -161,7 +156,7 @@ func (c *Crawl) work(ctx context.Context, run storage.Writer, policy frontier.Co
 	running.Go(func() {
 		err = f.Run(requests)
 		if err != nil && (errors.Is(err, requests.Err()) || errors.Is(err, context.Cause(requests)) || errors.Is(err, storage.ErrEnded)) {
-			end.stopped, err = cmp.Or(ctx.Err(), err), nil
+			stopped, err = cmp.Or(ctx.Err(), err), nil
 		}
 		cancel(nil) // if the store has failed, nothing in flight can be saved
 	})
@@ -172,9 +167,9 @@ func (c *Crawl) work(ctx context.Context, run storage.Writer, policy frontier.Co
 		}
 	}
 	if running.Wait(); errors.Is(context.Cause(requests), storage.ErrLapsed) {
-		return ending{}, storage.ErrLapsed
+		return nil, storage.ErrLapsed
 	}
-	return ending{stopped: cmp.Or(refused, end.stopped), cutByMaxPages: f.CutByMaxPages()}, err
+	return cmp.Or(refused, stopped), err
 }
 
 // Site returns what is crawled, in the form that keys its runs in the store.

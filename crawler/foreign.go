@@ -12,7 +12,7 @@ import (
 // sendThrough uses the caller's transport, whose dialer we cannot guard. So the
 // host is looked up first, and a connection that shows DNS to have changed its
 // answer since is closed before anything is written to it.
-func (t *transport) sendThrough(foreign http.RoundTripper, x *exchange, request *http.Request) (*http.Response, error) {
+func (t *transport) sendThrough(x *exchange, request *http.Request) (*http.Response, error) {
 	var rebound atomic.Bool
 	trace := &httptrace.ClientTrace{GetConn: func(string) { x.stopReplay(x.connected.Load()) }}
 	if !x.trusted {
@@ -32,7 +32,7 @@ func (t *transport) sendThrough(foreign http.RoundTripper, x *exchange, request 
 			}
 		}
 	}
-	response, err := foreign.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	response, err := t.foreign.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
 	if err != nil && rebound.Load() {
 		err = errPrivateAddress
 	}

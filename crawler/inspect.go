@@ -60,8 +60,8 @@ func (c *Crawl) inspect(ctx context.Context, goal frontier.Goal, read func(stora
 		defer func() { err = errors.Join(err, run.Close()) }()
 		policy := c.policy(c.terms())
 		policy.Goal = goal
-		if end, err := c.work(ctx, run, policy, consumer{}); err != nil || end.stopped != nil {
-			return cmp.Or(err, end.stopped)
+		if stopped, err := c.work(ctx, run, policy, consumer{}); err != nil || stopped != nil {
+			return cmp.Or(err, stopped)
 		}
 		return read(run)
 	})

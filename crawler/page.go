@@ -41,7 +41,7 @@ func newPage(d *frontier.Delivery, policy *frontier.Config) *Page {
 	if d.HTML != nil {
 		page.Title = d.HTML.Title
 	}
-	page.Unchanged = d.NotModified || !policy.Full && d.Earlier != nil && diff.Same(d.Earlier, &d.Page)
+	page.Unchanged = d.NotModified || d.Earlier != nil && diff.Same(d.Earlier, &d.Page)
 	page.Robots = d.Restrictions(policy.Agent)
 	return page
 }

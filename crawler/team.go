@@ -92,11 +92,11 @@ func withGrace(ctx context.Context) (lingering context.Context, done func()) {
 // workThroughLapses goes on after the leases were lost, as to a long outage or a frozen machine.
 func (c *Crawl) workThroughLapses(ctx context.Context, run storage.Writer, policy frontier.Config, to consumer) (Summary, error) {
 	for {
-		end, err := c.work(ctx, run, policy, to)
+		stopped, err := c.work(ctx, run, policy, to)
 		var summary Summary
 		if err == nil {
 			lingering, done := withGrace(ctx)
-			summary, err = c.conclude(lingering, run, end, func() error { return to.closingNews(ctx, run, &policy) })
+			summary, err = c.conclude(lingering, run, stopped, func() error { return to.closingNews(ctx, run, &policy) })
 			done()
 		}
 		if !errors.Is(err, storage.ErrLapsed) {

@@ -88,7 +88,7 @@ func (t *transport) send(x *exchange, request *http.Request) (response *http.Res
 		return nil, err
 	}
 	if x.trusted = t.dialer.trusts(onTheWire); t.foreign != nil {
-		return t.sendThrough(t.foreign, x, request)
+		return t.sendThrough(x, request)
 	}
 	if x.proxy, err = t.proxyFor(request.URL); err != nil {
 		return nil, proxyError(err)

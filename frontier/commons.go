@@ -37,14 +37,11 @@ func newCeiling(maxRate float64) *rate.Limiter {
 // to whatever the site asks. Each also keeps a pace of its own.
 type commonHost struct {
 	pace  pace
-	users []*host // by their last turn, oldest first
-	rules map[rulesKey]*sharedRules
+	users []*host                    // by their last turn, oldest first
+	rules map[rulesKey]*robotsAnswer // the newest that any user has read
 }
 
 type rulesKey struct{ origin, agent string }
-
-// sharedRules hold the newest robots.txt that any user has read.
-type sharedRules struct{ robotsAnswer }
 
 func (c *Commons) join(h *host, now time.Time) {
 	if len(c.hosts) >= c.sweepAt {
@@ -87,9 +84,7 @@ func (c *commonHost) notify(by *host, now time.Time) {
 	for _, user := range c.users {
 		if f := user.frontier; user != by && user.wantsTurn && !f.stopped {
 			f.setAsideIfWaitTooLong(user, c.pace.pausedUntil, now)
-			f.touch(user)
-			f.reschedule(now)
-			f.wakeWorker(now)
+			f.review(user, now)
 		}
 	}
 }
@@ -109,13 +104,13 @@ func (c *commonHost) handicap(h *host) (handicap time.Duration) {
 	return handicap
 }
 
-func (c *commonHost) rulesFor(origin, agent string) *sharedRules {
+func (c *commonHost) rulesFor(origin, agent string) *robotsAnswer {
 	key := rulesKey{origin, agent}
 	if c.rules[key] == nil {
 		if c.rules == nil {
-			c.rules = map[rulesKey]*sharedRules{}
+			c.rules = map[rulesKey]*robotsAnswer{}
 		}
-		c.rules[key] = new(sharedRules)
+		c.rules[key] = new(robotsAnswer)
 	}
 	return c.rules[key]
 }

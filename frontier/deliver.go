@@ -22,7 +22,7 @@ type Delivery struct {
 	storage.Record
 	Content
 	Links []storage.Link
-	// Earlier is what the consumer was given in the baseline, or nil.
+	// Earlier is what the consumer was given in the baseline, or nil. It is always nil in a full crawl.
 	Earlier *storage.Page
 	// Visits takes canonical URLs, to be treated as further links of the page.
 	Visits []string
@@ -74,7 +74,7 @@ func (f *Frontier) deliver(s *settlement, consume func(*Delivery) error) (err er
 		Record:  storage.Record{ID: s.Task.ID, URL: s.Task.URL, Claim: storage.Claim{Want: s.Task.Want}, Page: s.Page},
 		Content: s.content, Links: slices.Clone(s.Links),
 	}
-	if s.Page.OK() && !s.Page.NotModified && f.baseline.covers {
+	if s.Page.OK() && !s.Page.NotModified && f.baseline.covers && !f.config.Full {
 		delivery.Earlier = new(f.baseline.find(s.Task.URL, storage.RolePage).Page).Known()
 	}
 	if err := consume(&delivery); err != nil {

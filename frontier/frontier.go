@@ -174,10 +174,3 @@ func (f *Frontier) Progress() Progress {
 	}
 	return progress
 }
-
-// CutByMaxPages reports, once Run has returned, whether MaxPages left anything unfetched.
-func (f *Frontier) CutByMaxPages() bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.counts.SitemapsCut+f.counts.SkippedFor[storage.ReasonMaxPages] > 0
-}

@@ -59,16 +59,10 @@ func (g *Gate) Await(ctx context.Context, method, url string) (*Permit, *storage
 	case w.refusal == nil:
 		h.window = slices.DeleteFunc(h.window, func(other *job) bool { return other == j })
 		w.release()
-		g.review(h, time.Now())
+		f.review(h, time.Now())
 		return nil, nil, ctx.Err()
 	}
 	return w.permit, w.refusal, nil
-}
-
-func (g *Gate) review(h *host, now time.Time) {
-	g.f.touch(h)
-	g.f.reschedule(now)
-	g.f.wakeWorker(now)
 }
 
 // dispatch stands in for the workers, for as long as anyone waits.
@@ -121,7 +115,7 @@ func (g *Gate) enqueue(j *job) *host {
 		g.dispatching = true
 		go g.dispatch()
 	}
-	g.review(h, now)
+	f.review(h, now)
 	return h
 }
 

@@ -92,6 +92,13 @@ func (f *Frontier) countPage() {
 
 func (f *Frontier) touch(h *host) { f.touched = append(f.touched, h) }
 
+// review acts on a change to a host that was made outside a worker's own turn.
+func (f *Frontier) review(h *host, now time.Time) {
+	f.touch(h)
+	f.reschedule(now)
+	f.wakeWorker(now)
+}
+
 // reschedule puts each touched host in its place. Doing so can touch others.
 func (f *Frontier) reschedule(now time.Time) {
 	for len(f.touched) > 0 {

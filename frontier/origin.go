@@ -27,14 +27,14 @@ type origin struct {
 	rules    *robots.Rules      // nil until file has been fetched or revalidated since this start
 	used     bool               // rules have decided on a URL
 	fetching bool
-	shared   *sharedRules
+	shared   *robotsAnswer
 	signals  []string
 
 	seededListed, seededDefault bool // which sitemaps have been queued
 }
 
 func (f *Frontier) addOrigin(h *host, name string, file storage.RobotsFile) *origin {
-	o := &origin{name: strings.Clone(name), file: file, used: true, shared: new(sharedRules)}
+	o := &origin{name: strings.Clone(name), file: file, used: true, shared: new(robotsAnswer)}
 	if o.file.Origin, h.origins[o.name] = o.name, o; !f.config.OwnRules {
 		o.shared = h.common.rulesFor(o.name, f.config.Agent)
 	}
@@ -161,7 +161,7 @@ func (f *Frontier) adoptRobots(fetch *robotsFetch, read robotsAnswer, now time.T
 	file.Agent, file.FetchedAt, file.Expires, file.Redirects = f.config.Agent, now, now.Add(lifetime), len(fetch.visited)-1
 	fetch.host.robotsAwaits--
 	if f.useRules(fetch.host, fetch.origin, read, now); !fetch.origin.unreachable() {
-		fetch.origin.shared.robotsAnswer = read
+		*fetch.origin.shared = read
 	}
 }
 
@@ -181,7 +181,7 @@ func (f *Frontier) borrowRules(h *host, j *job, now time.Time) bool {
 		h.take(j)
 		owner.robotsAwaits--
 	}
-	f.useRules(owner, o, o.shared.robotsAnswer, now)
+	f.useRules(owner, o, *o.shared, now)
 	return true
 }
 

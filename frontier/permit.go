@@ -62,9 +62,7 @@ func (p *Permit) Sent() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if now := time.Now(); p.markSent(now) && p.host.pace.perHost > 1 && p.host.gap() > 0 {
-		f.touch(p.host)
-		f.reschedule(now)
-		f.wakeWorker(now)
+		f.review(p.host, now)
 		p.host.common.notify(p.host, now)
 	}
 }

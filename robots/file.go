@@ -126,18 +126,18 @@ func (f *File) SignalsFor(agent string) []Signal {
 		selected = f.selectGroups(agent, intentView).agents
 		records  = f.records
 		applies  = true
-		lastName int // the line of the latest User-agent, unless something has followed it
+		naming   bool // the last line was a User-agent
 	)
 	return slices.DeleteFunc(f.Signals(), func(signal Signal) bool {
 		for ; len(records) > 0 && int(records[0].line) < signal.Line; records = records[1:] {
-			if line := int(records[0].line); records[0].means == userAgent {
-				_, named := slices.BinarySearch(selected, line)
-				applies, lastName = named || applies && lastName != 0, line
-			} else {
-				lastName = 0
+			isName := records[0].means == userAgent
+			if isName {
+				_, named := slices.BinarySearch(selected, int(records[0].line))
+				applies = named || applies && naming
 			}
+			naming = isName
 		}
-		lastName = 0
+		naming = false
 		return !applies
 	})
 }

@@ -41,7 +41,8 @@ func (p *Process) exportCommand() *cobra.Command {
 func (p *Process) export(ctx context.Context, out io.Writer, what string, format report.Format, choice *runChoice) error {
 	if what == "findings" {
 		return p.withComparison(ctx, choice, func(c *report.Comparison) error {
-			return report.WriteFindings(ctx, c.Audit, report.NewRowWriter[report.FindingRow](out, format, nil))
+			rows := report.NewRowWriter[report.FindingRow](out, format, nil)
+			return rows.Close(report.EachFinding(ctx, c.Audit, rows.Write))
 		})
 	}
 	return p.read(ctx, choice, func(run storage.Reader) error {

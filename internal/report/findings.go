@@ -46,13 +46,13 @@ func NewFindingRow(ctx context.Context, run storage.Reader, f *audit.Finding) (r
 // MoreSources counts the sources that are not listed.
 func (r FindingRow) MoreSources() int { return r.SourceCount - len(r.Sources) }
 
-// WriteFindings writes a row for every finding.
-func WriteFindings(ctx context.Context, a *audit.Audit, rows *RowWriter[FindingRow]) error {
-	return rows.Close(a.Walk(ctx, audit.Visitor{Finding: func(f *audit.Finding) error {
+// EachFinding calls visit with a row for every finding.
+func EachFinding(ctx context.Context, a *audit.Audit, visit func(FindingRow) error) error {
+	return a.Walk(ctx, audit.Visitor{Finding: func(f *audit.Finding) error {
 		row, err := NewFindingRow(ctx, a.Run, f)
 		if err != nil {
 			return err
 		}
-		return rows.Write(row)
-	}}))
+		return visit(row)
+	}})
 }

@@ -9,7 +9,6 @@ import (
 	"strconv"
 
 	"github.com/politely/politely/crawler"
-	"github.com/politely/politely/internal/audit"
 	"github.com/politely/politely/internal/diff"
 	"github.com/politely/politely/internal/report"
 	"github.com/politely/politely/robots"
@@ -107,15 +106,7 @@ func (s *Server) doWithoutBaseline(err error) error {
 func (s *Server) findings(w http.ResponseWriter, r *http.Request, j *job) error {
 	ctx := r.Context()
 	return s.audit(ctx, j, s.doWithoutBaseline, func(c *report.Comparison) error {
-		return answerList(w, "findings", func(write func(report.FindingRow) error) error {
-			return c.Walk(ctx, audit.Visitor{Finding: func(f *audit.Finding) error {
-				row, err := report.NewFindingRow(ctx, c.Run, f)
-				if err != nil {
-					return err
-				}
-				return write(row)
-			}})
-		})
+		return answerList(w, "findings", func(write func(report.FindingRow) error) error { return report.EachFinding(ctx, c.Audit, write) })
 	})
 }
 

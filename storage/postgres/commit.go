@@ -104,12 +104,15 @@ func (c *commit) write(r *row, t *tenure) error {
 		return err
 	}
 	// A writer that merely leaves does not stop the others. Once no starter is left, the run stops.
-	if leaves := c.batch.State == storage.StateInterrupted && c.batch.Note == ""; leaves || c.batch.State == "" {
+	leaves := c.batch.State == storage.StateInterrupted && c.batch.Note == ""
+	if leaves || c.batch.State == "" {
 		r.State, r.Note = stored, note
+	}
+	if leaves && c.starter {
 		// A starter that has missed two renewals is taken for dead.
-		c.sql.Queue(`update politely.run set stop_wanted = true where number = $1 and $2 and not exists (
-			select from politely.writer where run = $1 and id <> $3 and starter and expires > clock_timestamp() + $4)`,
-			c.number, leaves && c.starter, t.id, c.store.lease*3/4)
+		c.sql.Queue(`update politely.run set stop_wanted = true where number = $1 and not exists (
+			select from politely.writer where run = $1 and id <> $2 and starter and expires > clock_timestamp() + $3)`,
+			c.number, t.id, c.store.lease*3/4)
 	}
 	if c.batch.Terms != nil {
 		c.sql.Queue("update politely.run set open = true where number = $1", c.number)

@@ -141,8 +141,11 @@ func collect[Row any](ctx context.Context, db querier, scan pgx.RowToFunc[Row], 
 	return pgx.CollectRows(rows, scan)
 }
 
-func one[Row any](ctx context.Context, db querier, scan pgx.RowToFunc[Row], sql string, args ...any) (first Row, err error) {
-	rows, err := collect(ctx, db, scan, sql, args...)
+func one[Row any](ctx context.Context, db querier, scan pgx.RowToFunc[Row], sql string, args ...any) (Row, error) {
+	return firstOf(collect(ctx, db, scan, sql, args...))
+}
+
+func firstOf[Row any](rows []Row, err error) (first Row, _ error) {
 	if err != nil || len(rows) == 0 {
 		return first, cmp.Or(err, storage.ErrNotFound)
 	}

@@ -12,14 +12,14 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-// claim takes up to $4 free leases among the hosts $3. One that was freed for a
+// claim takes the free leases among the hosts $3. One that was freed for a
 // certain writer is kept for it a while. If its last owner left requests off the
 // record, they may have ended just now.
 const claim = `
 	with free as (
 		select host from politely.lease
 		where host = any($3) and (owner = $1 or owner is null and (wanted_by is null or wanted_by = $1 or changed < clock_timestamp() - interval '2 s'))
-		limit $4 for update skip locked
+		for update skip locked
 	)
 	update politely.lease l set owner = $1, epoch = nextval('politely.epoch'), changed = clock_timestamp(), wanted_by = null, unsettled = true,
 		not_before = greatest(not_before, clock_timestamp() + case when unsettled then greatest(gap, $2) else '0' end)
@@ -27,7 +27,7 @@ const claim = `
 	returning l.host, epoch, not_before - clock_timestamp()`
 
 // take returns the holdings that it got, which count once the transaction is committed.
-func (w *writer) take(ctx context.Context, tx pgx.Tx, t *tenure, names []string, limit int) (map[string]*holding, error) {
+func (w *writer) take(ctx context.Context, tx pgx.Tx, t *tenure, names []string) (map[string]*holding, error) {
 	byKey, taken := map[key]string{}, map[string]*holding{}
 	for _, name := range names {
 		byKey[keyOf(name)] = name
@@ -36,7 +36,7 @@ func (w *writer) take(ctx context.Context, tx pgx.Tx, t *tenure, names []string,
 	keys := slices.Collect(maps.Keys(byKey))
 	batch.Queue(`insert into politely.lease (host) select host from unnest($1::uuid[]) as wanted (host)
 		where not exists (select from politely.lease where host = wanted.host) order by host on conflict do nothing`, keys)
-	batch.Queue(claim, t.id, w.Terms.Delay, keys, limit).Query(func(rows pgx.Rows) error {
+	batch.Queue(claim, t.id, w.Terms.Delay, keys).Query(func(rows pgx.Rows) error {
 		var (
 			host  key
 			epoch int64
@@ -73,7 +73,7 @@ func (w *writer) WaitingHosts(ctx context.Context, limit int, _ func(string) boo
 				and (wanted_by is null or wanted_by = $2 or changed < clock_timestamp() - interval '2 s')
 			order by wanted_by = $2 desc nulls last, name collate "C" limit $3`, w.number, t.id, max(min(limit, share-own), 0))
 		if err == nil && len(names) > 0 {
-			taken, err = w.take(ctx, tx, t, names, limit)
+			taken, err = w.take(ctx, tx, t, names)
 		}
 		return err
 	})
@@ -88,7 +88,7 @@ func (w *writer) Host(ctx context.Context, name string) (storage.Host, error) {
 	if w.held[name] == nil {
 		var taken map[string]*holding
 		if err := w.act(ctx, func(ctx context.Context, tx pgx.Tx, t *tenure) (err error) {
-			if taken, err = w.take(ctx, tx, t, []string{name}, 1); err == nil && len(taken) == 0 {
+			if taken, err = w.take(ctx, tx, t, []string{name}); err == nil && len(taken) == 0 {
 				_, err = tx.Exec(ctx, `update politely.lease set wanted_by = $1
 					where host in (select host from politely.lease where host = $2 and wanted_by is null for update skip locked)`, t.id, keyOf(name))
 			}

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -79,6 +78,11 @@ func query[Row any](ctx context.Context, r *reader, scan pgx.RowToFunc[Row], sql
 	return rows, err
 }
 
+// queryOne returns the first row, or [storage.ErrNotFound].
+func queryOne[Row any](ctx context.Context, r *reader, scan pgx.RowToFunc[Row], sql string, args ...any) (Row, error) {
+	return firstOf(query(ctx, r, scan, sql, args...))
+}
+
 // vanished is for a row that the run's counts promise.
 func (r *reader) vanished() error {
 	return fmt.Errorf("run %s was deleted from %s while it was being read", r.ID, r.store)
@@ -117,11 +121,7 @@ func (r *reader) Record(ctx context.Context, id storage.ID) (storage.Record, err
 	if id == 0 || int(id) > r.Counts.URLs {
 		return storage.Record{}, storage.ErrNotFound
 	}
-	records, err := r.recordsFrom(ctx, id, 1)
-	if err != nil {
-		return storage.Record{}, err
-	}
-	return records[0], nil
+	return firstOf(r.recordsFrom(ctx, id, 1))
 }
 
 func (r *reader) Find(ctx context.Context, url string) (storage.Record, error) {
@@ -139,17 +139,17 @@ func (r *reader) find(ctx context.Context, wanted storage.Entry) (storage.Record
 		}
 		return record, nil
 	}
-	found, err := query(ctx, r, scanRecord, selectRecords+"where key = $1", r.key(wanted.Key()))
-	if err != nil || len(found) == 0 {
-		return storage.Record{}, cmp.Or(err, storage.ErrNotFound)
+	found, err := queryOne(ctx, r, scanRecord, selectRecords+"where key = $1", r.key(wanted.Key()))
+	if err != nil {
+		return storage.Record{}, err
 	}
-	if id := found[0].ID; r.State.Finished() && r.records.plan(id) > 1 {
+	if id := found.ID; r.State.Finished() && r.records.plan(id) > 1 {
 		ahead, _ := r.recordsFrom(ctx, id, windowSize) // only a cache
 		for _, record := range ahead {
 			r.records.put((&storage.Entry{URL: record.URL, Claim: record.Claim}).Key(), record)
 		}
 	}
-	return found[0], nil
+	return found, nil
 }
 
 // Settled does not use the snapshot, which is for one goroutine. A run's commits take turns, so slots appear in order.
@@ -201,12 +201,5 @@ func inOrder[R storage.Host | storage.RobotsFile](ctx context.Context, r *reader
 }
 
 func (r *reader) RobotsFile(ctx context.Context, origin string) (storage.RobotsFile, error) {
-	files, err := query(ctx, r, pgx.RowTo[storage.RobotsFile], "select record from politely.robots where key = $1", r.key(origin))
-	if err != nil {
-		return storage.RobotsFile{}, err
-	}
-	if len(files) == 0 {
-		return storage.RobotsFile{}, storage.ErrNotFound
-	}
-	return files[0], nil
+	return queryOne(ctx, r, pgx.RowTo[storage.RobotsFile], "select record from politely.robots where key = $1", r.key(origin))
 }

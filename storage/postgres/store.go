@@ -71,13 +71,13 @@ func (s *Store) Close() {
 // A row is a run as the table has it.
 type row struct {
 	storage.Run
-	number, previous  int32
-	open, live        bool
-	writers, starters int
+	number, previous int32
+	open, live       bool
+	writers          int
 }
 
 const (
-	rowColumns  = "number, coalesce(previous, 0), open, live, writers, starters, state, progress"
+	rowColumns  = "number, coalesce(previous, 0), open, live, writers, state, progress"
 	wholeRun    = "select " + rowColumns + ", site, (select note from politely.audit_note where run = number) from politely.standing "
 	runProgress = "select " + rowColumns + ", null::json, null::json from politely.standing " // the site can be large, and never changes
 )
@@ -88,7 +88,7 @@ func scanRun(from pgx.CollectableRow) (r row, err error) {
 		site  *storage.Site
 		tally *storage.Tally
 	)
-	if err := from.Scan(&r.number, &r.previous, &r.open, &r.live, &r.writers, &r.starters, &state, &r.Run, &site, &tally); err != nil {
+	if err := from.Scan(&r.number, &r.previous, &r.open, &r.live, &r.writers, &state, &r.Run, &site, &tally); err != nil {
 		return r, err
 	}
 	if r.State, r.Tally = state, tally; site != nil {

@@ -96,7 +96,7 @@ func (w *writer) RobotsFile(ctx context.Context, origin string) (storage.RobotsF
 	if t := w.tenure.Load(); t != nil {
 		joined = t.joined
 	}
-	files, err := query(ctx, &w.reader, func(from pgx.CollectableRow) (file storage.RobotsFile, err error) {
+	return queryOne(ctx, &w.reader, func(from pgx.CollectableRow) (file storage.RobotsFile, err error) {
 		var current bool
 		if err = from.Scan(&file, &current); !current {
 			file.Start = 0
@@ -104,11 +104,4 @@ func (w *writer) RobotsFile(ctx context.Context, origin string) (storage.RobotsF
 		return file, err
 	}, "select record, key = $1 and saved >= $3 from politely.robots where key in ($1, $2) order by key = $1 desc",
 		w.key(origin), (&row{number: w.previous}).key(origin), joined)
-	if err != nil {
-		return storage.RobotsFile{}, err
-	}
-	if len(files) == 0 {
-		return storage.RobotsFile{}, storage.ErrNotFound
-	}
-	return files[0], nil
 }
