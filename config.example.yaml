@@ -31,7 +31,7 @@ check_external: false
 delay: 1s
 # Requests in flight per host.
 per_host: 1
-# Requests in flight overall.
+# Requests in flight overall; in serve and worker, for each job or run.
 workers: 64
 # Requests per second overall.
 max_rate: none

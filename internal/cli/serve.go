@@ -66,6 +66,8 @@ After a restart or a crash, unfinished jobs go on.`,
 	}
 	s.expose(command.Flags(), slices.Concat(serviceFlags, []string{"exclude", "max-pages", "max-depth", "max-time", "no-assets", "check-external"},
 		paceFlags, []string{"user-agent", "ca-file", "allow-private"}, auditFlags, storeFlags, []string{"lease"}, logFlags)...)
+	command.Flags().Lookup("workers").Usage = "requests in flight for each job"
+	command.Flags().Lookup("max-time").Usage = "end a job this long after it starts"
 	return command
 }
 

@@ -47,6 +47,7 @@ needs that header here; URLs, if any, are the only sites that get it.`,
 		},
 	}
 	s.expose(command.Flags(), slices.Concat([]string{"store", "lease", "workers", "delay", "per-host", "max-rate", "header", "ca-file", "config"}, logFlags)...)
+	command.Flags().Lookup("workers").Usage = "requests in flight for each run"
 	for _, name := range []string{"delay", "per-host"} {
 		command.Flags().Lookup(name).DefValue = "the run's"
 	}
