@@ -19,12 +19,6 @@ func flatOut(url string) []string {
 	return []string{url, "--delay", "0", "--per-host", strconv.Itoa(connections), "--no-assets"}
 }
 
-// staticSites are written to disk for nginx to serve.
-var staticSites = []struct {
-	name  string
-	write func(root string) error
-}{{"Manuals", writeManuals}, {"Generated", writeGenerated}}
-
 func (b *bench) costPerPage(ctx context.Context) error {
 	header("Site", "Pages", "CPU, µs a page", "× wget2", "× colly", "× colly, wall time", "× net/http", "With audit, × wget2")
 	for _, site := range staticSites {
@@ -34,7 +28,7 @@ func (b *bench) costPerPage(ctx context.Context) error {
 				if err := write(); err != nil {
 					return err
 				}
-				if err := b.compare(ctx, name, b.path(site.name), how); err != nil {
+				if err := b.compare(ctx, name, site, how); err != nil {
 					return fmt.Errorf("%s: %w", name, err)
 				}
 			}
@@ -43,8 +37,8 @@ func (b *bench) costPerPage(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) compare(ctx context.Context, name, root string, how delivery) error {
-	origin, stop, err := b.serve(ctx, root, how)
+func (b *bench) compare(ctx context.Context, name string, site staticSite, how delivery) error {
+	origin, stop, err := b.serve(ctx, b.path(site.name), how)
 	if err != nil {
 		return err
 	}
@@ -53,7 +47,7 @@ func (b *bench) compare(ctx context.Context, name, root string, how delivery) er
 	if err != nil {
 		return err
 	}
-	home := origin + "/"
+	home := origin + site.start
 	list := b.path("urls.txt")
 	crawlers := []func() []string{
 		func() []string { return b.crawl(append(flatOut(home), "--no-audit")...) },
@@ -61,8 +55,8 @@ func (b *bench) compare(ctx context.Context, name, root string, how delivery) er
 		func() []string {
 			// Without its "=", wget2 takes the value of some options for a host to crawl.
 			return []string{
-				"wget2", "--quiet", "--recursive", "--level=0", "--max-threads=" + strconv.Itoa(connections), "--delete-after",
-				"--compression=gzip", "--no-ocsp", "--ca-certificate=" + b.path(certificateFile), home,
+				"wget2", "--quiet", "--recursive", "--level=0", "--no-parent", "--delete-after",
+				"--max-threads=" + strconv.Itoa(connections), "--compression=gzip", "--no-ocsp", "--ca-certificate=" + b.path(certificateFile), home,
 			}
 		},
 		func() []string { return []string{self, "-peer", "colly", home} },

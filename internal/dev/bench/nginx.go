@@ -3,26 +3,18 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/klauspost/compress/gzip"
-
-	"github.com/politely/politely/internal/dev/testsite"
 )
 
 const (
@@ -36,7 +28,7 @@ http {
   client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
   ssl_certificate certificate.pem; ssl_certificate_key certificate.pem;
   sendfile on; keepalive_requests 1000000;
-  server { root %s; listen %s %s; location /p/ { default_type text/html; } }
+  server { root "%s"; listen %s %s; location /p/ { default_type text/html; } location /pages/ { if ($is_args) { return 404; } } }
 }`
 )
 
@@ -104,51 +96,4 @@ func (b *bench) takeServed() (_ []string, sent int, _ error) {
 		sent += n
 	}
 	return slices.Sorted(maps.Keys(pages)), sent, errors.Join(err, os.Truncate(b.path("access.log"), 0))
-}
-
-// writePage writes a page and a gzipped copy, so that the server spends no time on compression.
-func writePage(path string, page []byte, zipper *gzip.Writer) error {
-	var zipped bytes.Buffer
-	zipper.Reset(&zipped)
-	_, err := zipper.Write(page)
-	return errors.Join(err, zipper.Close(), os.MkdirAll(filepath.Dir(path), 0o700),
-		os.WriteFile(path, page, 0o600), os.WriteFile(path+".gz", zipped.Bytes(), 0o600))
-}
-
-func writeManuals(root string) error {
-	zipper := gzip.NewWriter(nil)
-	home := "<!doctype html><title>Manuals</title>"
-	for _, manual := range []string{"python3.11/html", "postgresql-doc-15/html", "sqlite3"} {
-		source := os.DirFS(filepath.Join("/usr/share/doc", manual))
-		home += fmt.Sprintf(`<a href="/%s/index.html">%[1]s</a>`, manual)
-		err := fs.WalkDir(source, ".", func(name string, _ fs.DirEntry, err error) error {
-			if err != nil || !strings.HasSuffix(name, ".html") {
-				return err
-			}
-			page, err := fs.ReadFile(source, name)
-			return errors.Join(err, writePage(filepath.Join(root, manual, name), page, zipper))
-		})
-		if err != nil {
-			return fmt.Errorf("install python3.11-doc, postgresql-doc-15 and sqlite3-doc: %w", err)
-		}
-	}
-	return writePage(filepath.Join(root, "index.html"), []byte(home), zipper)
-}
-
-// writeGenerated writes pages of about 30 KB with 100 links.
-func writeGenerated(root string) error {
-	zipper := gzip.NewWriter(nil)
-	site := testsite.Generated{Pages: 5000, Links: 99, Words: 4800}
-	for n := range site.Pages {
-		name := site.Path(n)
-		page := httptest.NewRecorder()
-		site.ServeHTTP(page, httptest.NewRequestWithContext(context.Background(), http.MethodGet, name, nil))
-		if n == 0 {
-			name = "index.html"
-		}
-		if err := writePage(filepath.Join(root, name), page.Body.Bytes(), zipper); err != nil {
-			return err
-		}
-	}
-	return nil
 }
