@@ -104,6 +104,15 @@ func htmlFields(c *wire.Codec, h *facts.HTML) {
 	wire.Text(c, 43, &h.HeadEnd)
 	wire.Bool(c, 44, &h.UpgradesRequests)
 	wire.Number(c, 50, &h.Layout)
+	wire.List(c, 70, &h.Extracted, extractedFields)
+	wire.List(c, 71, &h.Tested, extractedFields)
+}
+
+func extractedFields(c *wire.Codec, e *facts.Extracted) {
+	wire.Text(c, 1, &e.Name)
+	wire.Number(c, 2, &e.Key)
+	wire.Texts(c, 3, &e.Values)
+	wire.Text(c, 4, &e.Problem)
 }
 
 func sitemapFields(c *wire.Codec, s *facts.Sitemap) {

@@ -24,6 +24,9 @@ type HTML struct {
 	Sketch         Sketch // of the main text
 	Text           string // the main text, if the run keeps it
 
+	Extracted []Extracted // by the run's extractors, in their order
+	Tested    []Extracted // by the expressions of the user's checks that apply to the URL
+
 	StrayCanonical   string // a canonical URL that counts for nothing, as it stands after the head
 	HeadEnd          string // with a StrayCanonical, what ended the head, such as "<img>"
 	UpgradesRequests bool   // its Content-Security-Policy has upgrade-insecure-requests

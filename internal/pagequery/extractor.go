@@ -1,0 +1,95 @@
+package pagequery
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/politely/politely/internal/columns"
+	"github.com/politely/politely/storage/facts"
+)
+
+const maxExtractors = 100
+
+// An Extractor is an expression whose values are kept under a name.
+type Extractor struct {
+	Name       string
+	Key        uint64 // of its results
+	expression *Expression
+}
+
+// Extractors have names that differ from each other and from those of the built-in columns.
+type Extractors []Extractor
+
+// ParseExtractors reads texts of the form NAME=KIND:EXPRESSION.
+func ParseExtractors(texts []string) (Extractors, error) {
+	if len(texts) > maxExtractors {
+		return nil, fmt.Errorf("%d extractors are more than the limit of %d", len(texts), maxExtractors)
+	}
+	var extractors Extractors
+	for _, text := range texts {
+		extractor, err := parseExtractor(text)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(extractors, func(other Extractor) bool { return strings.EqualFold(other.Name, extractor.Name) }) {
+			return nil, fmt.Errorf("the name %s is given twice", extractor.Name)
+		}
+		extractors = append(extractors, extractor)
+	}
+	return extractors, nil
+}
+
+func parseExtractor(text string) (Extractor, error) {
+	name, rest, hasName := strings.Cut(text, "=")
+	if !hasName || strings.Contains(name, ":") {
+		return Extractor{}, fmt.Errorf("%.100q has no name: write NAME=KIND:EXPRESSION, as in price=css:.price", text)
+	}
+	name = strings.TrimSpace(name)
+	if err := checkName(name); err != nil {
+		return Extractor{}, fmt.Errorf("the name %.100q %w", name, err)
+	}
+	expression, err := ParseExpression(rest)
+	if err != nil {
+		return Extractor{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return Extractor{Name: name, Key: xxh3.HashString(name + "=" + expression.text), expression: expression}, nil
+}
+
+var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_. -]{0,63}$`)
+
+func checkName(name string) error {
+	if !validName.MatchString(name) {
+		return errors.New("must be 1 to 64 letters, digits, spaces, '_', '-' or '.', and begin with a letter or digit")
+	}
+	isTaken := func(column columns.Column) bool { return strings.EqualFold(column.Name, name) }
+	if slices.ContainsFunc(columns.Of(columns.Export), isTaken) {
+		return fmt.Errorf("is that of a built-in column; choose another, such as my_%s", name)
+	}
+	return nil
+}
+
+// Names returns the names in the order given.
+func (e Extractors) Names() []string {
+	var names []string
+	for _, extractor := range e {
+		names = append(names, extractor.Name)
+	}
+	return names
+}
+
+// Extract returns a result for each extractor, in order.
+func (e Extractors) Extract(d *Document) []facts.Extracted {
+	results := slices.Grow([]facts.Extracted(nil), len(e))
+	for _, extractor := range e {
+		result := extractor.expression.evaluate(d, &values{room: maxBytes})
+		result.Name = extractor.Name
+		result.Key = extractor.Key
+		results = append(results, result)
+	}
+	return results
+}
