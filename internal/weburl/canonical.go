@@ -19,9 +19,9 @@ var ErrNotHTTP = errors.New("not an http or https URL")
 
 // Given "|", "^" or a lone "%" in a path, net/url would re-encode the whole
 // path from its decoded form and so turn "%2F" into "/".
-var parser = whatwg.NewParser(
-	whatwg.WithPercentEncodeSinglePercentSign(),
-	whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('|', '^')),
+var (
+	pathEscapes = whatwg.PathPercentEncodeSet.Set('|', '^')
+	parser      = whatwg.NewParser(whatwg.WithPercentEncodeSinglePercentSign(), whatwg.WithPathPercentEncodeSet(pathEscapes))
 )
 
 // Parse returns the canonical form of an absolute URL.

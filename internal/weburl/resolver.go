@@ -6,24 +6,28 @@ import (
 )
 
 const (
-	maxCachedReferences = 16 << 10
-	maxCachedKeyLength  = 512
+	maxCachedOrigins = 1024
+	maxOriginLength  = 300
 )
 
-// A Resolver resolves the links of one page after another, far faster than
-// [Resolve] and with the same results. It is not safe for concurrent use.
+// A Resolver resolves the links of one page after another, with the same results as [Resolve].
+// It writes out ordinary references itself, some thirty times as fast, and leaves the odd
+// ones to the full parser. It is not safe for concurrent use.
 type Resolver struct {
-	base, origin, folder string
+	base string
+	// The starts of base: up to "//", up to the path, up to the last slash of the path, and up to the query.
+	scheme, origin, folder, file string
 
-	cache map[string]string // from context and reference to URL, or to "" if the reference is invalid
-	key   []byte            // a buffer for building cache keys
+	origins map[string]string // from an unusual origin as written to its canonical form, or to "" if it is invalid
 }
 
 // SetBase sets the canonical URL that later references are relative to.
 func (r *Resolver) SetBase(base string) {
 	r.base = base
+	r.scheme = base[:strings.IndexByte(base, ':')+1]
 	r.origin = Origin(base)
 	r.folder = Folder(base)
+	r.file, _, _ = strings.Cut(base, "?")
 }
 
 // Append appends the canonical form of ref to dst. It reports false if ref is
@@ -32,32 +36,108 @@ func (r *Resolver) Append(dst, ref []byte) (extended []byte, ok bool) {
 	if hasOuterSpace(ref) {
 		ref = bytes.TrimFunc(ref, func(c rune) bool { return c <= ' ' })
 	}
-	fragment := bytes.IndexByte(ref, '#')
-	if fragment == 0 || len(ref) == 0 {
+	if len(ref) == 0 || ref[0] == '#' {
 		return append(dst, r.base...), true
 	}
-	withoutFragment := ref
-	if fragment > 0 {
-		withoutFragment = ref[:fragment]
-		ref = ref[:fragment+1] // keep the "#", or the parser would trim a space before it
-	}
-	if prefix, rest, plain := r.splitPlain(withoutFragment); plain {
-		dst = append(dst, prefix...)
-		return append(dst, rest...), true
-	}
-	if origin, rest := r.splitAbsolute(withoutFragment); origin != "" {
-		dst = append(dst, origin...)
-		return append(dst, rest...), true
+	if extended, ok := r.appendOrdinary(dst, ref); ok {
+		return extended, true
 	}
 	if hasOtherScheme(ref) {
 		return dst, false
 	}
-	resolved := r.resolveCached(ref)
-	return append(dst, resolved...), resolved != ""
+	resolved, err := Resolve(r.base, string(ref))
+	return append(dst, resolved...), err == nil
+}
+
+// appendOrdinary reports false for a reference that needs the full parser.
+func (r *Resolver) appendOrdinary(dst, ref []byte) (extended []byte, ok bool) {
+	start := len(dst)
+	switch {
+	case ref[0] == '?':
+		return appendQuery(append(dst, r.file...), ref)
+	case isAbsolute(ref):
+		colon := bytes.IndexByte(ref, ':')
+		return r.appendFromHost(append(dst, ref[:colon+1]...), start, ref[colon+len("://"):])
+	case bytes.HasPrefix(ref, []byte("//")):
+		return r.appendFromHost(append(dst, r.scheme...), start, ref[len("//"):])
+	case ref[0] == '/':
+		return appendPath(append(dst, r.folder[:len(r.origin)+1]...), start+len(r.origin), ref[1:])
+	case mayHaveScheme(ref):
+		return nil, false
+	default:
+		return appendPath(append(dst, r.folder...), start+len(r.origin), ref)
+	}
+}
+
+// appendFromHost takes a dst that has the URL's scheme from start on, and the part of a reference that follows its "//".
+func (r *Resolver) appendFromHost(dst []byte, start int, rest []byte) (extended []byte, ok bool) {
+	end := 0
+	for end < len(rest) && rest[end] != '/' && rest[end] != '?' && rest[end] != '#' {
+		end++
+	}
+	authority, rest := rest[:end], rest[end:]
+	dst = append(dst, "//"...)
+	dst = append(dst, authority...)
+	if string(dst[start:]) != r.origin && !isPlainName(authority) {
+		origin := r.canonicalOrigin(dst[start:], authority)
+		if origin == "" {
+			return nil, false
+		}
+		dst = append(dst[:start], origin...)
+	}
+	root := len(dst)
+	return appendPath(append(dst, '/'), root, bytes.TrimPrefix(rest, []byte("/")))
+}
+
+// isPlainName reports a host name that is its own canonical form: in lower case, and with no
+// port, no punycode, and no last label that could make it an IP address.
+func isPlainName(host []byte) bool {
+	labelStart := 0
+	for i, c := range host {
+		switch {
+		case c == '.' && i > labelStart:
+			labelStart = i + 1
+		case c == '-' && (i == labelStart || host[i-1] == '-'):
+			return false
+		case c != '-' && !isLowerCase(c) && !isDigit(c):
+			return false
+		}
+	}
+	return labelStart < len(host) && isLowerCase(host[labelStart])
+}
+
+func isLowerCase(c byte) bool { return 'a' <= c && c <= 'z' }
+
+// canonicalOrigin returns "" unless the origin is valid, and is read alike whatever follows it.
+func (r *Resolver) canonicalOrigin(written, authority []byte) string {
+	if origin, found := r.origins[string(written)]; found {
+		return origin
+	}
+	isOdd := func(c rune) bool { return c <= ' ' || c == '\\' || c == '@' }
+	if len(authority) == 0 || len(written) > maxOriginLength || bytes.ContainsFunc(authority, isOdd) {
+		return ""
+	}
+	if r.origins == nil || len(r.origins) == maxCachedOrigins {
+		r.origins = map[string]string{}
+	}
+	root, _ := Parse(string(written)) // "" stands for any error
+	origin := strings.TrimSuffix(root, "/")
+	r.origins[string(written)] = origin
+	return origin
 }
 
 func hasOuterSpace(ref []byte) bool {
 	return len(ref) > 0 && (ref[0] <= ' ' || ref[len(ref)-1] <= ' ')
+}
+
+func isAbsolute(ref []byte) bool {
+	return bytes.HasPrefix(ref, []byte("https://")) || bytes.HasPrefix(ref, []byte("http://"))
+}
+
+// mayHaveScheme reports a colon in the first segment.
+func mayHaveScheme(ref []byte) bool {
+	colon := bytes.IndexByte(ref, ':')
+	return colon >= 0 && !bytes.ContainsAny(ref[:colon], "/?#")
 }
 
 // hasOtherScheme reports whether ref starts with a scheme that is neither http nor https.
@@ -72,113 +152,9 @@ func schemeOf(ref []byte) []byte {
 		if c == ':' {
 			return ref[:i]
 		}
-		if c|0x20 < 'a' || c|0x20 > 'z' {
+		if !isLowerCase(c | 0x20) {
 			break
 		}
 	}
 	return nil
-}
-
-// splitPlain recognises the references, nearly all in practice, that resolve to
-// a part of the base followed by a part of the reference.
-func (r *Resolver) splitPlain(ref []byte) (prefix string, rest []byte, plain bool) {
-	switch n := len(r.origin); {
-	case ref[0] == '/':
-		return r.origin, ref, !bytes.HasPrefix(ref, []byte("//")) && isPlain(ref)
-	case len(ref) > n && ref[n] == '/' && string(ref[:n]) == r.origin:
-		return r.origin, ref[n:], isPlain(ref[n:])
-	case ref[0] == '?':
-		return "", nil, false
-	}
-	prefix = r.folder
-	rest = bytes.TrimPrefix(ref, []byte("./"))
-	for len(prefix) > len(r.origin)+1 && bytes.HasPrefix(rest, []byte("../")) {
-		parentEnd := strings.LastIndexByte(prefix[:len(prefix)-1], '/') + 1
-		prefix = prefix[:parentEnd]
-		rest = rest[len("../"):]
-	}
-	return prefix, rest, isPlain(rest)
-}
-
-// splitAbsolute recognises a plain path on another origin. Only the origin then
-// needs the parser, and it is far more often in the cache than the whole URL.
-func (r *Resolver) splitAbsolute(ref []byte) (origin string, rest []byte) {
-	if !isAbsolute(ref) {
-		return "", nil
-	}
-	hostStart := bytes.IndexByte(ref, '/') + len("//")
-	hostLength := bytes.IndexByte(ref[hostStart:], '/')
-	if hostLength <= 0 {
-		return "", nil
-	}
-	pathStart := hostStart + hostLength
-	if !isPlain(ref[pathStart:]) || !isPlainHost(ref[hostStart:pathStart]) {
-		return "", nil
-	}
-	root := r.resolveCached(ref[:pathStart])
-	return strings.TrimSuffix(root, "/"), ref[pathStart:]
-}
-
-func isPlainHost(host []byte) bool {
-	return isPlain(host) && bytes.IndexByte(host, '?') < 0
-}
-
-func isAbsolute(ref []byte) bool {
-	return bytes.HasPrefix(ref, []byte("https://")) || bytes.HasPrefix(ref, []byte("http://"))
-}
-
-// isPlain reports that text has no scheme, no dot segment, and nothing to escape.
-func isPlain(text []byte) bool {
-	previous := byte('/')
-	for _, c := range text {
-		if !plainBytes[c] || c == '.' && previous == '/' {
-			return false
-		}
-		previous = c
-	}
-	return true
-}
-
-var plainBytes = func() (plain [256]bool) {
-	for _, c := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/?=&+,;@!$()*") {
-		plain[c] = true
-	}
-	return plain
-}()
-
-func (r *Resolver) resolveCached(ref []byte) string {
-	context := r.context(ref)
-	r.key = append(r.key[:0], context...)
-	r.key = append(r.key, ' ')
-	r.key = append(r.key, ref...)
-	resolved, found := r.cache[string(r.key)]
-	if found {
-		return resolved
-	}
-	if context == "" { // saves parsing the base
-		resolved, _ = Parse(string(ref)) // "" stands for any error
-	} else {
-		resolved, _ = Resolve(context, string(ref))
-	}
-	if r.cache == nil || len(r.cache) >= maxCachedReferences {
-		r.cache = make(map[string]string)
-	}
-	if len(r.key) <= maxCachedKeyLength {
-		r.cache[string(r.key)] = resolved
-	}
-	return resolved
-}
-
-// context returns as much of the base as can affect ref, so that pages share cache entries.
-func (r *Resolver) context(ref []byte) string {
-	switch {
-	case isAbsolute(ref):
-		return ""
-	case ref[0] == '/':
-		return r.origin
-	case ref[0] == '?' || bytes.IndexByte(ref, ':') >= 0: // "http:" alone is the base itself
-		return r.base
-	default:
-		return r.folder
-	}
 }

@@ -11,7 +11,7 @@ func WithoutSession(url []byte) []byte {
 		return url
 	}
 	inQuery := false
-	for at := 0; at < len(url); at++ {
+	for at := lengthBefore(url, '?', ';'); at < len(url); at++ {
 		separator := url[at]
 		inQuery = inQuery || separator == '?'
 		startsParameter := separator == ';' || separator == '?' || inQuery && separator == '&'
@@ -33,20 +33,26 @@ func WithoutSession(url []byte) []byte {
 }
 
 func parameterLength(rest []byte, inQuery bool) int {
-	ends := ";/?"
 	if inQuery {
-		ends = "&;"
+		return lengthBefore(rest, '&', ';')
 	}
-	if length := bytes.IndexAny(rest, ends); length >= 0 {
-		return length
+	return lengthBefore(rest, '/', '?', ';')
+}
+
+// lengthBefore returns the offset of the first of the bytes in text, or else its length.
+func lengthBefore(text []byte, ends ...byte) int {
+	for _, end := range ends {
+		if at := bytes.IndexByte(text, end); at >= 0 {
+			text = text[:at]
+		}
 	}
-	return len(rest)
+	return len(text)
 }
 
 func isSession(parameter []byte) bool {
 	const longestName = len("aspsessionidabcdefgh")
 	rawName, value, hasValue := bytes.Cut(parameter, []byte("="))
-	if !hasValue || len(rawName) > longestName {
+	if !hasValue || len(rawName) < len("sid") || len(rawName) > longestName {
 		return false
 	}
 	switch name := strings.ToLower(string(rawName)); name {

@@ -2,7 +2,6 @@ package weburl
 
 import (
 	"net/url"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -13,7 +12,7 @@ const upperHex = "0123456789ABCDEF"
 // common: escapes in upper case, and none for a character that never needs one
 // (RFC 3986, 6.2.2). It is for comparing. A request keeps the site's own spelling.
 func Key(url string) string {
-	if strings.IndexByte(url, '%') < 0 {
+	if isOwnKey(url) {
 		return url
 	}
 	key := make([]byte, 0, 256) // most fit on the stack
@@ -28,10 +27,21 @@ func Key(url string) string {
 			key = append(key, c)
 		}
 	}
-	if string(key) == url {
-		return url
-	}
 	return string(key)
+}
+
+func isOwnKey(url string) bool {
+	for {
+		at := strings.IndexByte(url, '%')
+		if at < 0 {
+			return true
+		}
+		c, isEscape := escapeAt(url, at)
+		if isEscape && (isUnreserved(c) || isLowerCase(url[at+1]) || isLowerCase(url[at+2])) {
+			return false
+		}
+		url = url[at+1:]
+	}
 }
 
 // Same reports whether two canonical URLs differ in nothing but their spelling.
@@ -39,12 +49,17 @@ func Same(a, b string) bool { return a == b || Key(a) == Key(b) }
 
 // escapeAt returns the byte that an escape at i stands for, or else the byte at i.
 func escapeAt(text string, i int) (c byte, isEscape bool) {
-	if text[i] == '%' && i+len("XX") < len(text) {
-		if value, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
-			return byte(value), true
-		}
+	if text[i] == '%' && i+len("XX") < len(text) && isHex(text[i+1]) && isHex(text[i+2]) {
+		return hexValue(text[i+1])<<4 | hexValue(text[i+2]), true
 	}
 	return text[i], false
+}
+
+func hexValue(digit byte) byte {
+	if isDigit(digit) {
+		return digit - '0'
+	}
+	return digit | 0x20 - 'a' + 10
 }
 
 func isUnreserved(c byte) bool {

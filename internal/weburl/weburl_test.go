@@ -97,7 +97,7 @@ func requireSound(t *testing.T, resolver *weburl.Resolver, base, ref string) str
 func TestResolverAgreesWithTheFullParser(t *testing.T) {
 	random := rand.New(rand.NewPCG(3986, 1))
 	pieces := strings.Split("a b.html / / / ../ ../ ./ . .. ? # % %2e %2F %41 | ^ \\ é ' \" [ ] { ` : @ * ; = "+
-		"http: http://a.test // \t \x00 \x7f", " ")
+		"http: http://a.test https://b.test http:// //b-c.test xn-- - B 0x1 :80 .%2E \xff // \t \x00 \x7f", " ")
 	pieces = append(pieces, " ")
 	var resolver weburl.Resolver
 	base := ""
@@ -106,7 +106,7 @@ func TestResolverAgreesWithTheFullParser(t *testing.T) {
 			base = "http://a.test/d/e/p?q=/r"
 		}
 		var ref string
-		for range random.IntN(6) {
+		for range random.IntN(7) {
 			ref += pieces[random.IntN(len(pieces))]
 		}
 		base = requireSound(t, &resolver, base, ref)
@@ -114,7 +114,7 @@ func TestResolverAgreesWithTheFullParser(t *testing.T) {
 }
 
 func FuzzResolver(f *testing.F) {
-	for _, ref := range []string{"../a/./b?c#d", "http://a.test//x", "/a|%2F..%2Fp", "a #b"} {
+	for _, ref := range []string{"../a/./b?c#d", "http://a.test//x", "/a|%2F..%2Fp", "a #b", "//b-c.test:80?é", "https://b.test/%2e/ ü"} {
 		f.Add(ref)
 	}
 	f.Fuzz(func(t *testing.T, ref string) {
