@@ -1,6 +1,10 @@
 package htmltoken
 
-import "iter"
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+)
 
 // Has reports whether a StartTag has any of a set of attributes.
 func (t *Tokenizer) Has(anyOf Attr) bool { return t.present&anyOf != 0 }
@@ -37,34 +41,64 @@ func (t *Tokenizer) Attributes() iter.Seq2[[]byte, []byte] {
 	}
 }
 
-// readAttributes notes where the values are. It returns the offset of the tag's ">", or else the length of the page.
-func (t *Tokenizer) readAttributes(at int) (closing int, hasSlash bool) {
+// finishTag reads what follows a tag's name, and notes where the values are.
+func (t *Tokenizer) finishTag() Kind {
+	page, at := t.page, t.nameEnd
+	t.present = 0
+	for len(page)-at > 24 && page[at] != '>' {
+		ahead := (*[24]byte)(page[at:])
+		spelling, last := glance(binary.LittleEndian.Uint64(ahead[:]))
+		known := &attrShortcuts[slotOf(spelling)]
+		if known.spelling != spelling || known.index == 0 || ahead[last+1] != '"' {
+			break
+		}
+		start := at + last + len(`="`)
+		length := firstEqual(binary.LittleEndian.Uint64(ahead[last+len(`="`):]), '"')
+		if length == 8 {
+			length = bytes.IndexByte(page[start:], '"')
+			if length < 0 {
+				break
+			}
+		}
+		t.note(known.index, span{start, start + length})
+		at = start + length + len(`"`)
+	}
+	if at == len(page) || page[at] != '>' {
+		return t.finishOddTag(at)
+	}
+	t.end = at + len(">")
+	if contexts[t.tag] != sameContext || len(t.namespaces) > 0 {
+		t.followContext(false)
+	}
+	return t.kind
+}
+
+// finishOddTag goes on from where the shortcuts end.
+func (t *Tokenizer) finishOddTag(at int) Kind {
 	page := t.page
 	for {
 		name := skip(page, at, space|slash)
-		if name == len(page) || page[name] == '>' {
-			return name, name > at && page[name-1] == '/'
+		if name == len(page) {
+			t.kind, t.end = End, name
+			return End
 		}
-		var (
-			index  uint8
-			length int
-			value  span
-		)
-		if name+len(`longest="`) <= len(page) {
-			index, length = attrTable.guess(eightAt(page, name))
+		if page[name] == '>' {
+			t.end = name + len(">")
+			t.followContext(name > at && page[name-1] == '/')
+			return t.kind
 		}
-		at = name + length
-		if index != 0 && string(page[at:at+2]) == `="` { // as nearly all are written
-			value = span{at + 2, indexFrom(page, at+2, '"')}
-			at = min(value.end+1, len(page))
-		} else {
-			index, at = attrTable.read(page, name, endsAttrName)
-			value, at = readValue(page, at)
-		}
-		if attr := Attr(1) << (index % 64); !t.Has(attr) {
-			t.present |= attr
-			t.values[index%64] = value
-		}
+		index, nameEnd := attrTable.read(page, name, endsAttrName)
+		var value span
+		value, at = readValue(page, nameEnd)
+		t.note(index, value)
+	}
+}
+
+// note keeps an attribute, unless the tag already has one of that name.
+func (t *Tokenizer) note(index uint8, value span) {
+	if attr := Attr(1) << (index % 64); !t.Has(attr) {
+		t.present |= attr
+		t.values[index%64] = value
 	}
 }
 

@@ -33,13 +33,13 @@ func (t *Tokenizer) InForeign() bool {
 }
 
 // followContext does the part of building a tree that the tokens depend on.
-func (t *Tokenizer) followContext(kind Kind, hasSlash bool) {
+func (t *Tokenizer) followContext(hasSlash bool) {
 	const maxNesting = 512
 	for endsForeign[t.tag] && t.InForeign() {
 		t.leave(foreignContext)
 	}
 	entered := contexts[t.tag]
-	if kind == EndTag {
+	if t.kind == EndTag {
 		t.leave(entered)
 		return
 	}

@@ -30,24 +30,21 @@ func newNameTable(names []string) *nameTable {
 	return table
 }
 
-func keyOf(name []byte) (key uint64) {
-	for i, c := range name[:min(len(name), 8)] {
-		key |= uint64(lower(c)) << (8 * i)
+// keyOf is the same for a name in any letter case.
+func keyOf(name []byte) uint64 {
+	const lowerCaseBits = 0x20 * eachByte
+	if len(name) >= 8 {
+		return eightAt(name, 0) | lowerCaseBits
 	}
-	return key
+	return pack(name) | lowerCaseBits
 }
 
-// guess is the quick way to read a name from the eight bytes that it starts: most are a few letters.
-// It returns index 0 unless those letters are a name that has its slot to itself.
-func (n *nameTable) guess(eight uint64) (index uint8, length int) {
-	const letterBits, lowerCaseBits = 0x40 * eachByte, 0x20 * eachByte
-	notLetters := ^eight & letterBits
-	key := (eight | lowerCaseBits) & (notLetters&-notLetters>>6 - 1)
-	index = n.slots[slotOf(key)]
-	if n.keys[index] != key || notLetters == 0 {
-		return 0, 0
+// pack takes up to eight bytes.
+func pack(text []byte) (eight uint64) {
+	for i, c := range text {
+		eight |= uint64(c) << (8 * i % 64)
 	}
-	return index, bits.TrailingZeros64(notLetters) / 8
+	return eight
 }
 
 // read takes the name at an offset, up to a byte of the given class.

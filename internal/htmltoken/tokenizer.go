@@ -13,7 +13,10 @@
 //	}
 package htmltoken
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+)
 
 // A Kind says what a token is.
 type Kind uint8
@@ -66,6 +69,47 @@ func (t *Tokenizer) Reset(page []byte, xhtml bool) {
 
 // Next moves to the next token.
 func (t *Tokenizer) Next() Kind {
+	page, at := t.page, t.end
+	if t.pending != End || len(page)-at < 16 {
+		return t.readAny()
+	}
+	ahead := (*[16]byte)(page[at:])
+	t.start = at
+	if ahead[0] != '<' {
+		t.kind = Text
+		length := firstEqual(binary.LittleEndian.Uint64(ahead[:]), '<')
+		if length < 8 && opensTag[ahead[length+1]] {
+			t.end = at + length
+		} else {
+			t.end = textEnd(page, at+length)
+		}
+		return Text
+	}
+	spelling, last := glance(binary.LittleEndian.Uint64(ahead[1:]))
+	known := &tagShortcuts[slotOf(spelling)]
+	if known.spelling != spelling || known.index == 0 {
+		return t.readAny()
+	}
+	t.kind, t.tag = known.kind, Tag(known.index)
+	t.nameEnd = at + len("<") + last
+	if known.isWhole && len(t.namespaces) == 0 {
+		t.present = 0
+		t.end = t.nameEnd + len(">")
+		return known.kind
+	}
+	return t.finishTag()
+}
+
+// opensTag has the bytes that make a tag or a comment of the "<" before them.
+var opensTag = func() (opens [256]bool) {
+	for c := range opens {
+		opens[c] = isLetter(byte(c)) || c == '/' || c == '!' || c == '?'
+	}
+	return opens
+}()
+
+// readAny is Next without the shortcuts.
+func (t *Tokenizer) readAny() Kind {
 	if t.pending != End {
 		return t.readPending()
 	}
@@ -78,9 +122,9 @@ func (t *Tokenizer) Next() Kind {
 		t.kind = Text
 		t.end = textEnd(page, at+1)
 	case isLetter(page[at+1]):
-		t.kind = t.readTag(StartTag, at+len("<"))
+		return t.readTag(StartTag, at+len("<"))
 	case page[at+1] == '/' && isLetter(page[at+2]):
-		t.kind = t.readTag(EndTag, at+len("</"))
+		return t.readTag(EndTag, at+len("</"))
 	default:
 		t.kind = t.readComment()
 	}
@@ -101,11 +145,7 @@ func (t *Tokenizer) Offsets() (start, end int) { return t.start, t.end }
 
 // startsMarkup is false for a "<" that is only text, as in "a < b".
 func startsMarkup(page []byte, at int) bool {
-	if page[at] != '<' || at+1 == len(page) {
-		return false
-	}
-	c := page[at+1]
-	return isLetter(c) || c == '/' && at+2 < len(page) || c == '!' || c == '?'
+	return page[at] == '<' && at+1 < len(page) && opensTag[page[at+1]] && (page[at+1] != '/' || at+2 < len(page))
 }
 
 func textEnd(page []byte, at int) int {
@@ -118,13 +158,8 @@ func textEnd(page []byte, at int) int {
 	}
 }
 
-// indexFrom returns the offset of the next c, or else the length of the page. It is mostly near.
+// indexFrom returns the offset of the next c, or else the length of the page.
 func indexFrom(page []byte, at int, c byte) int {
-	if at+8 <= len(page) {
-		if i := firstEqual(eightAt(page, at), c); i < 8 {
-			return at + i
-		}
-	}
 	if i := bytes.IndexByte(page[at:], c); i >= 0 {
 		return at + i
 	}
@@ -133,35 +168,9 @@ func indexFrom(page []byte, at int, c byte) int {
 
 // readTag reads a tag whose name starts at the given offset.
 func (t *Tokenizer) readTag(kind Kind, name int) Kind {
-	page := t.page
-	var (
-		index  uint8
-		length int
-	)
-	if name+8 <= len(page) {
-		index, length = tagTable.guess(eightAt(page, name))
-	}
-	at := name + length
-	if index == 0 || classes[page[at]]&endsTagName == 0 {
-		index, at = tagTable.read(page, name, endsTagName)
-	}
-	t.tag = Tag(index)
-	t.nameEnd = at
-	t.present = 0
-
-	hasSlash := false
-	if at < len(page) && page[at] != '>' {
-		at, hasSlash = t.readAttributes(at)
-	}
-	if at == len(page) {
-		t.end = at
-		return End
-	}
-	t.end = at + len(">")
-	if hasSlash || contexts[t.tag] != sameContext || len(t.namespaces) > 0 {
-		t.followContext(kind, hasSlash)
-	}
-	return kind
+	index, end := tagTable.read(t.page, name, endsTagName)
+	t.kind, t.tag, t.nameEnd = kind, Tag(index), end
+	return t.finishTag()
 }
 
 // readComment reads markup that is not a tag.

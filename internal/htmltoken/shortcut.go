@@ -1,0 +1,46 @@
+package htmltoken
+
+import "math/bits"
+
+// Nearly all names are a few lower-case letters. Such a name is known at one glance, together with
+// the bytes on either side of it, as in "/span>", "div " and " class=". All others are read byte by byte.
+
+// A shortcut is such a spelling, and what it means.
+type shortcut struct {
+	spelling uint64
+	index    uint8 // of the tag or attribute
+	kind     Kind
+	isWhole  bool // the tag has no attributes, and leaves the context as it is
+}
+
+// shortcuts is indexed by the hash of a spelling. Of two that collide, the first keeps the slot.
+type shortcuts [1 << slotBits]shortcut
+
+var tagShortcuts, attrShortcuts shortcuts
+
+func init() {
+	for index, name := range tagNames[1:] {
+		tag := uint8(index + 1)
+		isWhole := contexts[tag] == sameContext
+		tagShortcuts.add(name+">", shortcut{index: tag, kind: StartTag, isWhole: isWhole})
+		tagShortcuts.add("/"+name+">", shortcut{index: tag, kind: EndTag, isWhole: isWhole})
+		tagShortcuts.add(name+" ", shortcut{index: tag, kind: StartTag})
+	}
+	for index, name := range attrNames[1:] {
+		attrShortcuts.add(" "+name+"=", shortcut{index: uint8(index + 1)})
+	}
+}
+
+func (all *shortcuts) add(spelling string, meaning shortcut) {
+	meaning.spelling = pack([]byte(spelling))
+	if slot := &all[slotOf(meaning.spelling)]; len(spelling) <= 8 && slot.index == 0 {
+		*slot = meaning
+	}
+}
+
+// glance cuts eight bytes after the first, from the second on, that is no letter. It also returns the position of that byte.
+func glance(eight uint64) (spelling uint64, last int) {
+	const lastBit = 1 << 63
+	notLetters := ^(eight<<1)&(highBits<<8&(1<<64-1)) | lastBit // letters have bit 0x40
+	return eight & (notLetters ^ (notLetters - 1)), bits.TrailingZeros64(notLetters) / 8
+}
