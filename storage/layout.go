@@ -87,12 +87,34 @@ func bucketsOf(tx *bbolt.Tx) buckets {
 type table struct {
 	*bbolt.Bucket
 	cursor *bbolt.Cursor
+	// number is the key that the cursor rests on, or 0.
+	number uint32
+}
+
+// getNumbered is Get for a key made by numberKey. Readers mostly go in order, and a few steps cost less than a search.
+func (t *table) getNumbered(number uint32) []byte {
+	const maxSteps = 8
+	key := numberKey(number)
+	if t.number != 0 && number-t.number <= maxSteps {
+		for range number - t.number {
+			if found, value := t.cursor.Next(); bytes.Equal(found, key) {
+				t.number = number
+				return value
+			}
+		}
+	}
+	value := t.Get(key)
+	if value != nil && !t.Writable() { // a write leaves the cursor astray
+		t.number = number
+	}
+	return value
 }
 
 func (t *table) Get(key []byte) []byte {
 	if t.cursor == nil {
 		t.cursor = t.Cursor()
 	}
+	t.number = 0
 	if found, value := t.cursor.Seek(key); bytes.Equal(found, key) {
 		return value
 	}
@@ -109,7 +131,7 @@ func (b *buckets) idOf(key string) (queue.ID, error) {
 }
 
 func (b *buckets) entry(id queue.ID) (queue.Entry, error) {
-	return decodeEntry(id, b.entries.Get(numberKey(id)))
+	return decodeEntry(id, b.entries.getNumbered(uint32(id)))
 }
 
 func (b *buckets) record(id queue.ID) (Record, error) {
@@ -124,7 +146,7 @@ func (b *buckets) withPage(e *queue.Entry) (Record, error) {
 	if e.Slot == 0 {
 		return NewRecord(e, nil)
 	}
-	return NewRecord(e, b.pages.Get(numberKey(e.Slot)))
+	return NewRecord(e, b.pages.getNumbered(uint32(e.Slot)))
 }
 
 // linksOf returns the encoded links of a URL, and whether it has a result at all.
@@ -133,5 +155,5 @@ func (b *buckets) linksOf(id queue.ID) (value []byte, hasResult bool, err error)
 	if err != nil || e.Slot == 0 {
 		return nil, false, err
 	}
-	return b.links.Get(numberKey(e.Slot)), true, nil
+	return b.links.getNumbered(uint32(e.Slot)), true, nil
 }

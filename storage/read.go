@@ -183,7 +183,7 @@ func (f *runFile) RobotsFiles(ctx context.Context) iter.Seq2[RobotsFile, error] 
 func scanJSON[R jsonRecord](_ *buckets, _, value []byte) (R, error) { return decodeJSON[R](value) }
 
 // scan yields a bucket's records, never from inside a transaction.
-func scan[R Record | Host | RobotsFile](ctx context.Context, f *runFile, bucket string, step int,
+func scan[R Record | Host | RobotsFile | queue.ID](ctx context.Context, f *runFile, bucket string, step int,
 	decode func(b *buckets, key, value []byte) (R, error),
 ) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {

@@ -53,6 +53,7 @@ func TestTheContract(t *testing.T) {
 			"TheLinkGraphHasTrueDepthAndInlinks":         theLinkGraphHasTrueDepthAndInlinks,
 			"ResultsComeInOrderAndARepeatComesAgain":     resultsComeInOrderAndARepeatComesAgain,
 			"AnyBytesAndTheLongestURLCanBeStored":        anyBytesAndTheLongestURLCanBeStored,
+			"ASelectionGivesWhatAScanDoes":               aSelectionGivesWhatAScanDoes,
 			"ARunIsDeletedWithItsNote":                   aRunIsDeletedWithItsNote,
 			"ASiteRecordOutlastsTheRuns":                 aSiteRecordOutlastsTheRuns,
 			"ASiteLockHasOneHolder":                      aSiteLockHasOneHolder,

@@ -63,6 +63,15 @@ func (r movedRun) Records(ctx context.Context) iter.Seq2[storage.Record, error] 
 	return changing(r.Reader.Records(ctx), r.moved)
 }
 
+func (r movedRun) RecordsOf(ctx context.Context, ids []queue.ID) iter.Seq2[*storage.Record, error] {
+	return changing(r.Reader.RecordsOf(ctx, ids), func(record *storage.Record, err error) (*storage.Record, error) {
+		if err == nil {
+			*record, err = r.moved(*record, nil)
+		}
+		return record, err
+	})
+}
+
 func (r movedRun) Record(ctx context.Context, id queue.ID) (storage.Record, error) {
 	return r.moved(r.Reader.Record(ctx, id))
 }

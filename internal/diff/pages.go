@@ -21,15 +21,19 @@ func (r Runs) Pages(ctx context.Context, visit func(Difference) error) error {
 	c := pageComparison{Runs: r, ctx: ctx, visit: visit, agents: map[string]string{}}
 	c.hasTraps = r.To.Run().Counts.SkippedFor[storage.ReasonTrap] > 0
 	onlyBaseline := r.From != nil && r.To.Run().Baseline == r.From.Run().ID && len(r.Interim) == 0
-	for after, err := range r.To.Records(ctx) {
+	answered, err := r.To.Answered(ctx) // a URL with no result is evidence of nothing
+	if err != nil {
+		return err
+	}
+	for after, err := range r.To.RecordsOf(ctx, answered) {
 		if err != nil {
 			return err
 		}
 		sameAsBefore := after.NotModified && onlyBaseline // a 304 says nothing of any other run
-		if !isPage(&after) || sameAsBefore {
+		if !isPage(after) || sameAsBefore {
 			continue
 		}
-		if err := c.compareWithTold(&after); err != nil {
+		if err := c.compareWithTold(after); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,9 @@
 package queue
 
-import "context"
+import (
+	"context"
+	"iter"
+)
 
 // An Edge is a link reduced to numbers.
 type Edge struct {
@@ -17,6 +20,10 @@ type RunReader[Record any] interface {
 	Completed(ctx context.Context, after Cursor, limit int) ([]Record, Cursor, error)
 	// Record returns the URL with the given ID.
 	Record(ctx context.Context, id ID) (Record, error)
+	// RecordsOf yields the URLs with the given IDs, which must rise. A record is valid until the next.
+	RecordsOf(ctx context.Context, ids []ID) iter.Seq2[*Record, error]
+	// Answered returns, in rising order, the IDs of the URLs that have results. No others have links.
+	Answered(ctx context.Context) ([]ID, error)
 	// FindSitemap is Find for sitemap files, which have records of their own.
 	FindSitemap(ctx context.Context, url string) (Record, error)
 	// URL returns the URL that has the ID. It is cheaper than reading the record.
