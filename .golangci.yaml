@@ -43,6 +43,7 @@ linters:
             - github.com/politely/politely/internal/cluster$
             - github.com/politely/politely/internal/paceboard$
             - github.com/politely/politely/internal/wire$
+            - github.com/politely/politely/internal/bodypack$
             - github.com/politely/politely/storage/facts$
             - github.com/politely/politely/internal/weburl$
             - github.com/politely/politely/storage$

@@ -33,6 +33,8 @@ type Result struct {
 	Page       Page
 	Links      []Link
 	Candidates []queue.Candidate // one for each link
+	// Bodies are those of Page.Kept that the site may not have yet.
+	Bodies []Body
 }
 
 // Apply is for stores. It brings run up to date, sets each link's To, and returns

@@ -31,7 +31,11 @@ func (f *folder) Begin(ctx context.Context, site Site, fresh bool) (Writer, erro
 		return nil, fmt.Errorf("this site's state in %s is %w", siteFolder, ErrBusy)
 	}
 	w := &runWriter{lock: lock}
-	w.waits, err = f.unexpiredWaits(ctx)
+	w.bodies.folder = filepath.Join(siteFolder, bodiesFolder)
+	err = w.bodies.hold(ctx)
+	if err == nil {
+		w.waits, err = f.unexpiredWaits(ctx)
+	}
 	if err == nil {
 		err = w.begin(siteFolder, site, fresh)
 	}

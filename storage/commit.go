@@ -22,12 +22,16 @@ type commit struct {
 
 // Commit finishes even if ctx is cancelled: that is when a crawl saves its last work.
 func (w *runWriter) Commit(_ context.Context, batch *Batch) ([]string, error) {
+	bodiesUsed, err := w.saveBodies(batch)
+	if err != nil {
+		return nil, err
+	}
 	c := commit{values: w.values[:0]}
 	run := w.run
 	var updates []*queue.Update
 	committed := func() {}
 	defer func() { committed() }()
-	err := w.update(func(tx *bbolt.Tx) (err error) {
+	err = w.update(func(tx *bbolt.Tx) (err error) {
 		c.begin(tx)
 		updates, err = batch.Apply(&run, &w.merger, c.read)
 		if err != nil {
@@ -38,6 +42,7 @@ func (w *runWriter) Commit(_ context.Context, batch *Batch) ([]string, error) {
 			c.writeResults(updates, batch.Results),
 			c.writeQueue(updates),
 			c.writeHosts(batch),
+			c.writeBodiesUsed(bodiesUsed),
 			putRun(tx, run),
 		)
 		committed = w.lender.beforeCommit(tx, &c)

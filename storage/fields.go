@@ -40,6 +40,16 @@ func pageFields(c *wire.Codec, p *Page) {
 	wire.Optional(c, 50, &p.Rendering, renderingFields)
 	wire.Bool(c, 51, &p.MayHaveScriptedLinks)
 	wire.Text(c, 60, &p.File)
+	wire.Optional(c, 75, &p.Kept, keptFields)
+}
+
+func keptFields(c *wire.Codec, k *facts.Kept) {
+	wire.Time(c, 1, &k.At)
+	wire.Hash(c, 2, &k.Head)
+	wire.Hash(c, 3, &k.Body)
+	wire.Hash(c, 4, &k.DOM)
+	wire.Bool(c, 5, &k.Cut)
+	wire.Bool(c, 6, &k.Masked)
 }
 
 func renderingFields(c *wire.Codec, r *facts.Rendering) {

@@ -46,6 +46,10 @@ func (f *filler) fill(v reflect.Value) {
 		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
 		f.fill(v.Index(0))
 		f.fill(v.Index(1))
+	case v.Kind() == reflect.Array:
+		for i := range v.Len() {
+			f.fill(v.Index(i))
+		}
 	case v.Kind() == reflect.Pointer:
 		f.fillPointer(v)
 	default:

@@ -12,6 +12,8 @@ import (
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/politely/politely/internal/bodypack"
 )
 
 const (
@@ -35,6 +37,8 @@ type runFile struct {
 	loan *loan
 
 	urls []cachedURL // the targets of recently read links, by ID modulo the length
+
+	bodyReader *bodypack.Reader // nil for a draft
 
 	missingRows map[string][]byte // of a format 1 index; nil until a search needs them
 }
@@ -80,7 +84,7 @@ func putRun(tx *bbolt.Tx, run Run) error {
 // openRunFile opens a run for reading. That is also the only safe way to examine
 // a file that may be damaged: a writable open reads more before it can be checked.
 func openRunFile(path string) (*runFile, error) {
-	file := &runFile{path: path}
+	file := &runFile{path: path, bodyReader: bodypack.NewReader(bodiesBeside(path))}
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -221,6 +225,9 @@ func (f *runFile) update(write func(*bbolt.Tx) error) error {
 }
 
 func (f *runFile) Close() error {
+	if f.bodyReader != nil {
+		f.bodyReader.Close()
+	}
 	if f.loan != nil {
 		f.loan.end()
 		return nil

@@ -82,7 +82,10 @@ func (f *folder) Delete(_ context.Context, runID string) error {
 		return err
 	}
 	_ = os.Remove(path + noteSuffix) // there may be none
-	return os.Remove(path)
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	return sweepBodies(bodiesBeside(path))
 }
 
 func (f *folder) runPath(runID string) (string, error) {

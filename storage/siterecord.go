@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/politely/politely/internal/bodypack"
 )
 
 // A site record is a file in the site's folder: the value and a checksum.
@@ -96,14 +98,6 @@ func writeSiteRecord(path string, value []byte) error {
 	if err := os.Rename(draft.Name(), path); err != nil {
 		return err
 	}
-	syncFolder(filepath.Dir(path))
+	bodypack.SyncFolder(filepath.Dir(path))
 	return nil
-}
-
-// syncFolder makes a rename survive a power cut, where the system can sync a folder.
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_ = folder.Sync()
-		_ = folder.Close()
-	}
 }

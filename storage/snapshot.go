@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"go.etcd.io/bbolt"
+
+	"github.com/politely/politely/internal/bodypack"
 )
 
 var errSnapshotEnded = errors.New("the snapshot has given way to the crawl")
@@ -51,7 +53,7 @@ func (w *runWriter) Snapshot() (Reader, error) {
 	if err != nil {
 		return nil, w.explain(err)
 	}
-	file := &runFile{path: w.path, db: w.db, loan: loan}
+	file := &runFile{path: w.path, db: w.db, loan: loan, bodyReader: bodypack.NewReader(bodiesBeside(w.path))}
 	readHeader := func() error {
 		file.snapshot = new(bucketsOf(loan.tx))
 		return file.readHeader(loan.tx)

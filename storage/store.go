@@ -15,6 +15,7 @@ import (
 	"github.com/politely/politely/internal/paceboard"
 	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/internal/runstate"
+	"github.com/politely/politely/storage/facts"
 )
 
 var (
@@ -40,7 +41,7 @@ type Store interface {
 	// set, an interrupted run is abandoned. If the site is being written,
 	// it returns [ErrBusy], unless it is a [SharedStore].
 	Begin(ctx context.Context, site Site, fresh bool) (Writer, error)
-	// Delete removes a run.
+	// Delete removes a run, and frees the bodies that no other run refers to.
 	Delete(ctx context.Context, runID string) error
 
 	paceboard.Board
@@ -77,6 +78,9 @@ type Reader interface {
 	RobotsFile(ctx context.Context, origin string) (RobotsFile, error)
 	// RobotsFiles yields every origin's robots.txt, in order of origin.
 	RobotsFiles(ctx context.Context) iter.Seq2[RobotsFile, error]
+	// Bodies returns parts of kept responses, in the order asked, or [ErrDamaged] if any
+	// is not as it was stored. It may be called at any time, from any goroutine.
+	Bodies(ctx context.Context, ids []facts.BodyID) ([]Body, error)
 	// Close releases the run.
 	Close() error
 }

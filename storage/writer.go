@@ -21,6 +21,7 @@ type runWriter struct {
 	waits   map[string]time.Time // what other runs left unexpired
 	merger  queue.Merger
 	lender  lender
+	bodies  keptBodies
 	values  []byte // reused from commit to commit
 }
 
@@ -93,5 +94,5 @@ func (w *runWriter) Close() error {
 		}
 	}
 	w.earlier.close()
-	return errors.Join(append(errs, w.lock.Close())...)
+	return errors.Join(append(errs, w.bodies.close(), w.lock.Close())...)
 }

@@ -91,6 +91,20 @@ func codeText(c *Codec, text *string) {
 	c.data = append(c.data, *text...)
 }
 
+// Hash codes 16 bytes.
+func Hash[H ~[16]byte](c *Codec, tag Tag, hash *H) {
+	raw := [16]byte(*hash)
+	if !c.has(tag.bytesKey(), raw != [16]byte{}) {
+		return
+	}
+	text := string(raw[:])
+	codeText(c, &text)
+	if c.reading {
+		copy(raw[:], text)
+		*hash = raw
+	}
+}
+
 // Texts codes a list of texts.
 func Texts(c *Codec, tag Tag, texts *[]string) {
 	for i := 0; hasItem(c, tag, texts, i); i++ {

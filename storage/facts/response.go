@@ -33,6 +33,7 @@ type Response struct {
 	HTML      *HTML      // if the body was read as HTML
 	Sitemap   *Sitemap   // if the body was read as a sitemap
 	Rendering *Rendering // if it was run in a browser
+	Kept      *Kept      // if the run keeps bodies
 	// MayHaveScriptedLinks marks a page that nothing has led to since rendering was turned off.
 	MayHaveScriptedLinks bool
 }

@@ -65,11 +65,17 @@ func (s *Store) begin(ctx context.Context, tx pgx.Tx, site storage.Site, fresh b
 	return r, saveRun(ctx, tx, r.Run)
 }
 
+// lockSiteKey keeps any run of the site from beginning until the transaction ends.
+func lockSiteKey(ctx context.Context, tx pgx.Tx, siteKey string) error {
+	_, err := tx.Exec(ctx, "select pg_advisory_xact_lock(hashtextextended('politely: site ' || $1, 0))", siteKey)
+	return err
+}
+
 // lockSite locks the site and its last run, which is zero if there is none. It
 // lists the runs newest first; only the first has its Site.
 func (s *Store) lockSite(ctx context.Context, tx pgx.Tx, siteKey string) (last runRow, runs []storage.Run, err error) {
 	const newestFirst = `where site_key = $1 order by id collate "C" desc`
-	if _, err := tx.Exec(ctx, "select pg_advisory_xact_lock(hashtextextended('politely: site ' || $1, 0))", siteKey); err != nil {
+	if err := lockSiteKey(ctx, tx, siteKey); err != nil {
 		return last, nil, err
 	}
 	ids, err := collect(ctx, tx, pgx.RowTo[string], "select id from politely.run "+newestFirst+" limit 1 for no key update", siteKey)

@@ -74,6 +74,7 @@ func (c *commit) run() (r runRow, grown []string, err error) {
 	c.dequeue(changes)
 	c.countQueues(changes, grown)
 	c.saveHosts()
+	c.saveBodies()
 	if err := c.tx.SendBatch(c.ctx, &c.sql).Close(); err != nil {
 		return r, nil, err
 	}

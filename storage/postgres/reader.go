@@ -24,6 +24,7 @@ const (
 type reader struct {
 	store *Store
 	runRow
+	siteKey string
 	// snapshot is set for a run that may change while it is read. Its connection is its own.
 	snapshot pgx.Tx
 
@@ -46,6 +47,7 @@ func (s *Store) Open(ctx context.Context, runID string) (storage.Reader, error) 
 	if err != nil {
 		return nil, err
 	}
+	r.siteKey = r.Site.Key()
 	return r, nil
 }
 

@@ -93,11 +93,13 @@ func (s *Store) Joinable(ctx context.Context) ([]storage.Run, error) {
 
 // Delete implements [storage.Store].
 func (s *Store) Delete(ctx context.Context, runID string) error {
-	return s.transact(ctx, func(tx pgx.Tx) error {
+	var siteKey string
+	err := s.transact(ctx, func(tx pgx.Tx) error {
 		r, err := s.findRun(ctx, tx, runID)
 		if err != nil {
 			return err
 		}
+		siteKey = r.Site.Key()
 		names, err := collect(ctx, tx, pgx.RowTo[string], "select name from politely.host where run = $1 and queued > 0", r.number)
 		if err != nil {
 			return err
@@ -115,4 +117,8 @@ func (s *Store) Delete(ctx context.Context, runID string) error {
 			where owner is null and not unrecorded and wanted_by is null and not_before < now() for update skip locked)`)
 		return tx.SendBatch(ctx, &batch).Close()
 	})
+	if err != nil {
+		return err
+	}
+	return s.sweepBodies(ctx, siteKey)
 }

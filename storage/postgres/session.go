@@ -149,23 +149,24 @@ func (w *writer) saveWaits() *pgx.Batch {
 }
 
 // endSession frees the leases. The hosts pass on at once only if all their requests are on record.
-// If the database cannot be told, the row expires by itself.
-func (w *writer) endSession() {
+// It reports whether the database was told. If not, the row expires by itself.
+func (w *writer) endSession() (told bool) {
 	s := w.session.Swap(nil)
 	if s == nil {
-		return
+		return false
 	}
 	s.expire()
 	s.renewer.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), w.store.lease/6)
 	defer cancel()
-	_ = w.store.transact(ctx, func(tx pgx.Tx) error {
+	err := w.store.transact(ctx, func(tx pgx.Tx) error {
 		batch := w.saveWaits()
 		batch.Queue("update politely.lease set owner = null, changed = clock_timestamp(), unrecorded = $2 where owner = $1",
 			s.id, !w.allRecorded)
 		batch.Queue("delete from politely.writer where id = $1", s.id)
 		return tx.SendBatch(ctx, batch).Close()
 	})
+	return err == nil
 }
 
 // Holds implements [cluster.Member].

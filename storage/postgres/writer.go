@@ -29,16 +29,20 @@ type writer struct {
 
 func (w *writer) Cluster() cluster.Member { return w }
 
+// Close also frees the bodies of runs that were deleted meanwhile, if this is the last writer.
 func (w *writer) Close() error {
-	w.endSession()
+	if w.endSession() {
+		_ = w.store.sweepBodies(context.Background(), w.siteKey) // the next deletion tries again, and tells
+	}
 	return nil
 }
 
 // adopt takes the run as it now stands, and drops what was cached of it. It
-// leaves alone what Completed uses from other goroutines.
+// leaves alone what Completed and Bodies use from other goroutines.
 func (w *writer) adopt(r runRow) {
 	if w.number == 0 {
 		w.number = r.number
+		w.siteKey = r.Site.Key()
 	}
 	w.runRow.Run = r.Run
 	w.links = readAhead[queue.ID, *linkColumns]{}

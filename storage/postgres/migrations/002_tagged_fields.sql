@@ -39,6 +39,24 @@ create table politely.site_record (
     primary key (site_key, name)
 );
 
+-- Parts of kept responses, named by their content. "data" is a zstd frame and a CRC-32.
+create table politely.body (
+    site_key text not null,
+    id       uuid not null,
+    data     bytea not null,
+    primary key (site_key, id)
+);
+alter table politely.body alter data set storage external;
+
+-- The bodies that one commit referred to. Rows that outlive their run call for a sweep.
+create table politely.body_use (
+    site_key text not null,
+    run      integer not null,
+    ids      uuid[] not null
+);
+alter table politely.body_use alter ids set storage external;
+create index on politely.body_use (site_key, run);
+
 create or replace view politely.pages as
 select r.id as run, u.url,
        case when u.role = 2 or u.slot = 0 and u.role = 0 and u.skip = 1 then 'asset' else 'page' end as kind,
