@@ -33,12 +33,16 @@ func (w *runWriter) Commit(_ context.Context, batch *Batch) ([]string, error) {
 	defer func() { committed() }()
 	err = w.update(func(tx *bbolt.Tx) (err error) {
 		c.begin(tx)
-		updates, err = batch.Apply(&run, &w.merger, c.read)
+		if err := w.index.prepare(&c.buckets, &run); err != nil {
+			return err
+		}
+		updates, err = batch.Apply(&run, &w.merger, func(updates []*queue.Update) error { return c.read(&w.index, updates) })
 		if err != nil {
 			return err
 		}
 		err = errors.Join(
 			c.writeEntries(updates),
+			c.writeIndex(&w.index, updates),
 			c.writeResults(updates, batch.Results),
 			c.writeQueue(updates),
 			c.writeHosts(batch),
@@ -49,7 +53,7 @@ func (w *runWriter) Commit(_ context.Context, batch *Batch) ([]string, error) {
 		return err
 	})
 	if err != nil {
-		w.merger = queue.Merger{}
+		w.merger, w.index = queue.Merger{}, urlIndex{}
 		return nil, err
 	}
 	w.run = run
@@ -62,28 +66,22 @@ func (c *commit) begin(tx *bbolt.Tx) {
 	// These buckets grow at the end, so bbolt need not leave half of each page free.
 	c.pages.FillPercent = 1
 	c.links.FillPercent = 1
-	c.entries.FillPercent = 0.9
+	c.blocks.FillPercent = 0.9
 	c.queue.FillPercent = 0.9
 }
 
-func (c *commit) read(updates []*queue.Update) error {
+func (c *commit) read(index *urlIndex, updates []*queue.Update) (err error) {
 	for _, update := range updates {
-		if err := c.readBefore(update); err != nil {
+		if after := &update.After; after.ID == 0 {
+			update.Before, err = index.find(&c.buckets, after.URL, after.Role)
+		} else {
+			update.Before, err = c.entry(after.ID)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (c *commit) readBefore(update *queue.Update) (err error) {
-	id := update.After.ID
-	if id == 0 {
-		id, err = c.idOf(update.After.Key())
-	}
-	if id != 0 {
-		update.Before, err = c.entry(id)
-	}
-	return err
 }
 
 func (c *commit) put(bucket table, key []byte, appendValue func([]byte) []byte) error {
@@ -94,32 +92,13 @@ func (c *commit) put(bucket table, key []byte, appendValue func([]byte) []byte) 
 	}
 	start := len(c.values)
 	c.values = appendValue(c.values)
-	value := c.values[start:]
+	return c.putAsItIs(bucket, key, c.values[start:])
+}
+
+func (c *commit) putAsItIs(bucket table, key, value []byte) error {
 	c.valueBytes += len(value)
 	c.largestValue = max(c.largestValue, len(value))
 	return bucket.Put(key, value)
-}
-
-func (c *commit) writeEntries(updates []*queue.Update) error {
-	type indexRow struct{ key, id []byte }
-	var added []indexRow
-	for _, update := range updates {
-		entry := &update.After
-		if update.IsNew() {
-			added = append(added, indexRow{[]byte(entry.Key()), numberKey(entry.ID)})
-		}
-		err := c.put(c.entries, numberKey(entry.ID), func(data []byte) []byte { return appendEntry(data, entry) })
-		if err != nil {
-			return err
-		}
-	}
-	slices.SortFunc(added, func(a, b indexRow) int { return bytes.Compare(a.key, b.key) })
-	for _, row := range added {
-		if err := c.index.Put(row.key, row.id); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (c *commit) writeResults(updates []*queue.Update, results []Result) error {

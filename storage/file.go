@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"time"
 
@@ -36,11 +37,10 @@ type runFile struct {
 	// loan is set if the snapshot is of a file that this process writes. The writer then owns db.
 	loan *loan
 
-	urls []cachedURL // the targets of recently read links, by ID modulo the length
+	urls  []cachedURL // the targets of recently read links, by ID modulo the length
+	index urlIndex
 
 	bodyReader *bodypack.Reader // nil for a draft
-
-	missingRows map[string][]byte // of a format 1 index; nil until a search needs them
 }
 
 // createRunFile builds the file under another name, so that a run's file is never half made.
@@ -50,10 +50,8 @@ func createRunFile(path string, run *Run) error {
 		return err
 	}
 	err := draft.update(func(tx *bbolt.Tx) error {
-		for _, name := range requiredBuckets {
-			if _, err := tx.CreateBucket([]byte(name)); err != nil {
-				return err
-			}
+		if err := createBuckets(tx, commonBuckets); err != nil {
+			return err
 		}
 		return writeHeader(tx, run)
 	})
@@ -65,15 +63,23 @@ func createRunFile(path string, run *Run) error {
 
 // writeHeader also upgrades a file of format 1, whose other records can stay as they are.
 func writeHeader(tx *bbolt.Tx, run *Run) error {
-	site, err := tx.CreateBucket([]byte(siteBucket))
-	if err != nil {
+	if err := createBuckets(tx, addedBuckets); err != nil {
 		return err
 	}
 	return errors.Join(
 		tx.Bucket([]byte(metaBucket)).Put([]byte(formatKey), []byte(strconv.Itoa(formatVersion))),
-		putJSON(site, siteKey, &run.Site),
+		putJSON(tx.Bucket([]byte(siteBucket)), siteKey, &run.Site),
 		putRun(tx, *run),
 	)
+}
+
+func createBuckets(tx *bbolt.Tx, names []string) error {
+	for _, name := range names {
+		if _, err := tx.CreateBucket([]byte(name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func putRun(tx *bbolt.Tx, run Run) error {
@@ -137,7 +143,11 @@ func (f *runFile) readHeader(tx *bbolt.Tx) error {
 	case f.format < 1:
 		return fmt.Errorf("%w: it has no format version", ErrDamaged)
 	}
-	for _, name := range requiredBuckets {
+	required := slices.Concat(commonBuckets, addedBuckets)
+	if f.format == 1 {
+		required = slices.Concat(commonBuckets, []string{format1EntriesBucket})
+	}
+	for _, name := range required {
 		if tx.Bucket([]byte(name)) == nil {
 			return fmt.Errorf("%w: it has no bucket %q", ErrDamaged, name)
 		}
@@ -154,11 +164,7 @@ func (f *runFile) readRun(tx *bbolt.Tx) (err error) {
 		f.run.InferCause(string(f.run.State), f.run.Note)
 		return nil
 	}
-	site := tx.Bucket([]byte(siteBucket))
-	if site == nil {
-		return fmt.Errorf("%w: it holds no site", ErrDamaged)
-	}
-	f.run.Site, err = decodeJSON[Site](site.Get([]byte(siteKey)))
+	f.run.Site, err = decodeJSON[Site](tx.Bucket([]byte(siteBucket)).Get([]byte(siteKey)))
 	return err
 }
 
@@ -177,7 +183,7 @@ func (f *runFile) makeWritable() error {
 		return nil
 	}
 	return f.update(func(tx *bbolt.Tx) error {
-		return errors.Join(writeHeader(tx, &f.run), rankFormat1Queue(tx), addMissingIndexRows(tx))
+		return errors.Join(writeHeader(tx, &f.run), rankFormat1Queue(tx), tx.DeleteBucket([]byte(format1IndexBucket)))
 	})
 }
 

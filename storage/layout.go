@@ -17,24 +17,31 @@ const formatVersion = 2
 // A run's buckets. Pages and links are keyed by a sequence number, because
 // appending is many times cheaper than inserting.
 const (
-	metaBucket    = "meta"    // formatKey → version; runKey → Run, without its Site
-	indexBucket   = "index"   // Entry.Key → ID
-	entriesBucket = "entries" // ID → entry
-	queueBucket   = "queue"   // queueKey → nothing
-	pagesBucket   = "pages"   // slot → ID, Page
-	linksBucket   = "links"   // slot → all links of a page
-	hostsBucket   = "hosts"   // name → Host
-	robotsBucket  = "robots"  // origin → RobotsFile
+	metaBucket   = "meta"     // formatKey → version; runKey → Run, without its Site
+	indexBucket  = "segments" // number → a segment of the urlIndex
+	blocksBucket = "blocks"   // number → a block of entries
+	queueBucket  = "queue"    // queueKey → nothing
+	pagesBucket  = "pages"    // slot → ID, Page
+	linksBucket  = "links"    // slot → all links of a page
+	hostsBucket  = "hosts"    // name → Host
+	robotsBucket = "robots"   // origin → RobotsFile
 	// The site can be large. It lies alone because bbolt rewrites a changed value's neighbours too.
 	siteBucket = "site" // siteKey → Site
+
+	// Format 1 has these in place of the segments and the blocks.
+	format1IndexBucket   = "index"   // URL → ID
+	format1EntriesBucket = "entries" // ID → entry
 
 	formatKey = "format"
 	runKey    = "run"
 	siteKey   = "site"
 )
 
-// requiredBuckets are those that a file of any format has.
-var requiredBuckets = []string{metaBucket, indexBucket, entriesBucket, queueBucket, pagesBucket, linksBucket, hostsBucket, robotsBucket}
+// The buckets that a file of any format has, and those that format 2 has added.
+var (
+	commonBuckets = []string{metaBucket, queueBucket, pagesBucket, linksBucket, hostsBucket, robotsBucket}
+	addedBuckets  = []string{siteBucket, indexBucket, blocksBucket}
+)
 
 const (
 	numberKeySize  = 4
@@ -74,13 +81,19 @@ func parseQueueKey(key []byte) (host []byte, id queue.ID, err error) {
 
 // buckets are the ones that hold URLs, within one transaction.
 type buckets struct {
-	tx                                  *bbolt.Tx
-	index, entries, queue, pages, links table
+	tx                                                 *bbolt.Tx
+	index, blocks, format1Entries, queue, pages, links table
+
+	block    entryBlock // the one that was read last
+	segments []segment  // of the index; nil until they are needed
 }
 
 func bucketsOf(tx *bbolt.Tx) buckets {
 	open := func(name string) table { return table{Bucket: tx.Bucket([]byte(name))} }
-	return buckets{tx, open(indexBucket), open(entriesBucket), open(queueBucket), open(pagesBucket), open(linksBucket)}
+	return buckets{
+		tx: tx, index: open(indexBucket), blocks: open(blocksBucket), format1Entries: open(format1EntriesBucket),
+		queue: open(queueBucket), pages: open(pagesBucket), links: open(linksBucket),
+	}
 }
 
 // A table is a bucket whose lookups share one cursor, as Bucket.Get allocates a new one each time.
@@ -110,7 +123,11 @@ func (t *table) getNumbered(number uint32) []byte {
 	return value
 }
 
+// Get returns nil if there is no such key, or no such bucket.
 func (t *table) Get(key []byte) []byte {
+	if t.Bucket == nil {
+		return nil
+	}
 	if t.cursor == nil {
 		t.cursor = t.Cursor()
 	}
@@ -119,19 +136,6 @@ func (t *table) Get(key []byte) []byte {
 		return value
 	}
 	return nil
-}
-
-// idOf returns 0 if no URL has the key.
-func (b *buckets) idOf(key string) (queue.ID, error) {
-	value := b.index.Get([]byte(key))
-	if value == nil {
-		return 0, nil
-	}
-	return parseNumberKey[queue.ID](value)
-}
-
-func (b *buckets) entry(id queue.ID) (queue.Entry, error) {
-	return decodeEntry(id, b.entries.getNumbered(uint32(id)))
 }
 
 func (b *buckets) record(id queue.ID) (Record, error) {

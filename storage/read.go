@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"math/bits"
 
@@ -77,16 +76,15 @@ func (f *runFile) FindSitemap(ctx context.Context, url string) (Record, error) {
 }
 
 func (f *runFile) find(ctx context.Context, url string, role queue.Role) (record Record, err error) {
-	key := queue.Key(url, role)
 	err = f.view(ctx, func(b *buckets) error {
-		id, err := f.idOfAnySpelling(b, queue.SpelledKey(url, role), key)
-		if id == 0 {
+		if err := f.index.prepare(b, &f.run); err != nil {
+			return err
+		}
+		e, err := f.index.find(b, url, role)
+		if e.ID == 0 || err != nil {
 			return cmp.Or(err, ErrNotFound)
 		}
-		record, err = b.record(id)
-		if err == nil && queue.Key(record.URL, record.Role) != key {
-			return fmt.Errorf("%w: its index leads to the wrong URL", ErrDamaged)
-		}
+		record, err = b.withPage(&e)
 		return err
 	})
 	return record, err
@@ -142,30 +140,38 @@ func (f *runFile) AppendEdges(ctx context.Context, edges []queue.Edge, from []qu
 }
 
 func (f *runFile) Records(ctx context.Context) iter.Seq2[Record, error] {
-	// Counting finds what checksums cannot: records that a damaged tree leaves out.
-	missing := fmt.Errorf("%w: records are missing", ErrDamaged)
 	return func(yield func(Record, error) bool) {
-		var last queue.ID
-		decodeNext := func(b *buckets, key, value []byte) (Record, error) {
-			last++
-			if !bytes.Equal(key, numberKey(last)) {
-				return Record{}, missing
-			}
-			e, err := decodeEntry(last, value)
-			if err != nil {
-				return Record{}, err
-			}
-			return b.withPage(&e)
-		}
-		for record, err := range scan(ctx, f, entriesBucket, recordsPerTransaction, decodeNext) {
-			if !yield(record, err) || err != nil {
+		var records []Record
+		for next := queue.ID(1); int(next) <= f.run.Counts.URLs; records = records[:0] {
+			err := f.view(ctx, func(b *buckets) error {
+				for ; int(next) <= f.run.Counts.URLs && len(records) < recordsPerTransaction; next++ {
+					record, err := b.record(next)
+					if err != nil {
+						return err
+					}
+					records = append(records, record)
+				}
+				return nil
+			})
+			if !yieldAll(yield, records, err) {
 				return
 			}
 		}
-		if int(last) < f.run.Counts.URLs {
-			yield(Record{}, f.explain(missing))
+	}
+}
+
+// yieldAll yields the error if there is one, and else the records. It reports whether to go on.
+func yieldAll[R Record | Host | RobotsFile | queue.ID](yield func(R, error) bool, records []R, err error) bool {
+	if err != nil {
+		yield(*new(R), err)
+		return false
+	}
+	for i := range records {
+		if !yield(records[i], nil) {
+			return false
 		}
 	}
+	return true
 }
 
 func (f *runFile) Hosts(ctx context.Context) iter.Seq2[Host, error] {
@@ -183,7 +189,7 @@ func (f *runFile) RobotsFiles(ctx context.Context) iter.Seq2[RobotsFile, error] 
 func scanJSON[R jsonRecord](_ *buckets, _, value []byte) (R, error) { return decodeJSON[R](value) }
 
 // scan yields a bucket's records, never from inside a transaction.
-func scan[R Record | Host | RobotsFile | queue.ID](ctx context.Context, f *runFile, bucket string, step int,
+func scan[R Host | RobotsFile | queue.ID](ctx context.Context, f *runFile, bucket string, step int,
 	decode func(b *buckets, key, value []byte) (R, error),
 ) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
@@ -202,14 +208,8 @@ func scan[R Record | Host | RobotsFile | queue.ID](ctx context.Context, f *runFi
 				next = bytes.Clone(key)
 				return nil
 			})
-			if err != nil {
-				yield(*new(R), err)
+			if !yieldAll(yield, records, err) {
 				return
-			}
-			for _, record := range records {
-				if !yield(record, nil) {
-					return
-				}
 			}
 		}
 	}
