@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"sync"
 
 	"github.com/politely/politely/internal/budget"
 	"github.com/politely/politely/internal/scheduler"
@@ -26,9 +25,6 @@ var sizeLimits = [...]int64{
 // An unwanted body of up to this size is read all the same, to keep the connection.
 const maxDrainSize = 32 << 10
 
-// The pool holds no state, only memory to reuse.
-var bufferPool = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
 // A body is what colly reads in place of a response's own: decoded, and cut at a
 // limit. colly itself would gunzip without a limit, and by the URL's name.
 type body struct {
@@ -41,8 +37,8 @@ type body struct {
 
 	size      int64 // that has been read
 	truncated bool
-	buffer    *bytes.Buffer // has the whole body, if that was read ahead
-	spill     *spill        // has it instead, if it is large
+	buffer    *buffer // has the whole body, if that was read ahead
+	spill     *spill  // has it instead, if no buffer would hold it
 }
 
 func (b *body) wanted() bool { return b.decoded != nil }
@@ -97,29 +93,59 @@ func (b *body) discard(page *storage.Page) {
 	}
 }
 
-// bufferIfLarge reads a body into memory that is reused. colly would allocate
-// twice its size, which makes a crawl of large pages up to a fifth dearer.
-func (b *body) bufferIfLarge() {
-	const smallSize = 4 << 10
-	if len(b.decoders) == 0 && 0 <= b.declaredSize && b.declaredSize <= smallSize {
-		return
-	}
-	b.buffer, _ = bufferPool.Get().(*bytes.Buffer)
-	b.buffer.Grow(int(min(b.declaredSize, budget.FreeSize)) + bytes.MinRead) // a promise alone must not cost much memory
-	size, err := b.buffer.ReadFrom(io.LimitReader(b, budget.FreeSize+1))
-	if err == nil && size > budget.FreeSize {
+// readAhead takes in the whole body, and leaves colly only the error, if any.
+func (b *body) readAhead() {
+	err := b.fillBuffer()
+	if err == nil {
 		err = b.spillOver()
 	}
 	b.decoded = failingReader{cmp.Or(err, io.EOF)}
 }
 
+// fillBuffer returns nil if the body goes on past the largest buffer that is to be had.
+func (b *body) fillBuffer() error {
+	expected := b.declaredSize + 1 // the read that finds the end needs room too
+	if len(b.decoders) > 0 {
+		const usualRatio = 4
+		expected = min(expected*usualRatio, budget.FreeSize)
+	}
+	b.buffer = newBuffer(expected)
+	for b.buffer != nil {
+		if err := b.buffer.fill(b); err != nil {
+			return err
+		}
+		larger := newBuffer(2 * int64(len(b.buffer.data)))
+		if larger == nil {
+			break
+		}
+		larger.data = append(larger.data, b.buffer.data...)
+		b.buffer.release()
+		b.buffer = larger
+	}
+	return nil
+}
+
 // spillOver moves what has been read to a spill, and adds the rest.
 func (b *body) spillOver() error {
 	b.spill = newSpill()
-	_, _ = b.buffer.WriteTo(b.spill) // a spill takes everything
-	b.releaseBuffer()
+	if b.buffer != nil {
+		_, _ = b.spill.Write(b.buffer.data) // a spill takes everything
+		b.buffer.release()
+		b.buffer = nil
+	}
 	_, err := io.Copy(b.spill, b)
 	return err
+}
+
+// load returns a body that was read ahead, once the budget has room for what will be made of it.
+func (b *body) load(memory *budget.Claim) ([]byte, error) {
+	if !memory.Acquire(b.size) {
+		return nil, errStopped
+	}
+	if b.spill != nil {
+		return b.spill.load()
+	}
+	return b.buffer.data, nil
 }
 
 // release ends the life of what was read ahead.
@@ -127,17 +153,9 @@ func (b *body) release() {
 	if b == nil {
 		return
 	}
-	b.releaseBuffer()
+	b.buffer.release()
 	if b.spill != nil {
 		b.spill.close()
-	}
-}
-
-func (b *body) releaseBuffer() {
-	if b.buffer != nil {
-		b.buffer.Reset()
-		bufferPool.Put(b.buffer)
-		b.buffer = nil
 	}
 }
 

@@ -2,9 +2,6 @@ package fetch
 
 import (
 	"bufio"
-	"compress/flate"
-	"compress/gzip"
-	"compress/zlib"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +11,9 @@ import (
 	"sync"
 
 	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -26,7 +26,7 @@ const (
 type decoder func(source io.Reader) (io.ReadCloser, error)
 
 // decodersFor returns the decoders for a response, outermost first. We ask only
-// for gzip, but servers send what browsers take. Like them, we pass over a label
+// for gzip and zstd, but servers send what browsers take. Like them, we pass over a label
 // that is no coding, such as "none" or "utf-8".
 func decodersFor(header http.Header) (decoders []decoder, err error) {
 	for label := range strings.SplitSeq(strings.Join(header["Content-Encoding"], ","), ",") {
@@ -91,16 +91,28 @@ func (r brotliReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// The pools hold no state, only memory to reuse.
+var (
+	gzipPool = sync.Pool{New: func() any { return new(gzipReader) }}
+	zstdPool sync.Pool // of zstdReader
+)
+
+// A zstdReader has no goroutine, so one that the pool drops needs no closing.
+type zstdReader struct{ *zstd.Decoder }
+
 func openZstd(source io.Reader) (io.ReadCloser, error) {
-	reader, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
-	if err != nil {
-		return nil, err
+	if r, ok := zstdPool.Get().(zstdReader); ok {
+		return r, r.Reset(source)
 	}
-	return reader.IOReadCloser(), nil
+	decoder, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	return zstdReader{decoder}, err
 }
 
-// The pool holds no state, only memory to reuse.
-var gzipPool = sync.Pool{New: func() any { return new(gzipReader) }}
+func (r zstdReader) Close() error {
+	err := r.Reset(nil)
+	zstdPool.Put(r)
+	return err
+}
 
 // A gzipReader passes over whatever follows the last member, such as a script's final newline.
 type gzipReader struct {

@@ -121,7 +121,7 @@ func (x *exchange) receiveHeaders(response *colly.Response) {
 		}
 	}
 	if x.request.Purpose != scheduler.ForRobots {
-		x.body.bufferIfLarge()
+		x.body.readAhead()
 	}
 }
 
@@ -162,11 +162,8 @@ func (x *exchange) receiveBody(response *colly.Response) (err error) {
 	if !x.body.wanted() {
 		return nil
 	}
-	if x.body.buffer != nil {
-		response.Body = x.body.buffer.Bytes()
-	}
-	if x.body.spill != nil {
-		response.Body, err = x.body.spill.load(&x.request.Memory)
+	if x.request.Purpose != scheduler.ForRobots {
+		response.Body, err = x.body.load(&x.request.Memory)
 	}
 	body := response.Body
 	page := &x.response.Page

@@ -141,7 +141,7 @@ func acceptFor(destination queue.Destination) string {
 }
 
 func (f *Fetcher) header(request *scheduler.Request, cookies []string) http.Header {
-	header := http.Header{"Accept-Encoding": {"gzip"}, "Accept": {acceptFor(request.Destination)}}
+	header := http.Header{"Accept-Encoding": {"gzip, zstd"}, "Accept": {acceptFor(request.Destination)}}
 	maps.Copy(header, request.Header)
 	delete(header, "Cookie") // a page's go after the user's
 	if request.ETag != "" {

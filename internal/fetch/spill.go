@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-
-	"github.com/politely/politely/internal/budget"
 )
 
 var errStopped = errors.New("the crawl has stopped")
@@ -40,12 +38,9 @@ func (s *spill) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// load waits for room, and returns the whole body.
-func (s *spill) load(memory *budget.Claim) ([]byte, error) {
+// load returns the whole body.
+func (s *spill) load() ([]byte, error) {
 	size := s.written + s.rest.Len()
-	if !memory.Acquire(int64(size)) {
-		return nil, errStopped
-	}
 	if s.written == 0 {
 		return s.rest.Bytes(), nil
 	}

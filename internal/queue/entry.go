@@ -62,7 +62,13 @@ func (u *Update) staysPut() bool {
 
 // Select returns the updates that pass a test.
 func Select(updates []*Update, wanted func(*Update) bool) []*Update {
-	return slices.DeleteFunc(slices.Clone(updates), func(u *Update) bool { return !wanted(u) })
+	var selected []*Update
+	for _, update := range updates {
+		if wanted(update) {
+			selected = append(selected, update)
+		}
+	}
+	return selected
 }
 
 // GrownHosts returns, in order, the hosts for which the updates leave a task queued.

@@ -7,6 +7,8 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
+const maxSpareUpdates = 32 << 10
+
 // A Merger gathers all that one batch says about URLs, and merges it with what
 // is stored, so that a store has only to read and write entries.
 //
@@ -18,6 +20,7 @@ type Merger struct {
 	updates []*Update
 	links   []pendingLink
 	hashes  []seenURL // of one page's links
+	spare   []*Update // those of the last batch, for reuse
 }
 
 // A pendingLink learns its target's ID in Merge.
@@ -60,9 +63,15 @@ func (m *Merger) Complete(task *Task, completion Completion, index int) {
 // Link notes a page's links. link returns the URL of one, and where to put that URL's ID.
 func (m *Merger) Link(candidates []Candidate, link func(i int) (url string, to *ID)) {
 	m.hashes = slices.Grow(m.hashes[:0], len(candidates))[:len(candidates)]
+	var previous string
 	for i := range candidates {
 		url, _ := link(i)
+		if i > 0 && url == previous && candidates[i].Role == candidates[i-1].Role {
+			m.hashes[i].hash = m.hashes[i-1].hash
+			continue
+		}
 		m.hashes[i].hash = m.seen.hash(Key(url, candidates[i].Role))
+		previous = url
 	}
 	// This loop only fetches the slots from memory. With nothing between them, those waits overlap.
 	for i := range m.hashes {
@@ -86,7 +95,8 @@ func (m *Merger) mention(task *Task) *Update {
 func (m *Merger) update(url string, candidate Candidate, seen seenURL) *Update {
 	update := m.pending[seen.hash]
 	if update == nil {
-		update = &Update{Result: NoResult, hash: seen.hash}
+		update = m.newUpdate()
+		*update = Update{Result: NoResult, hash: seen.hash}
 		update.After.URL = url
 		m.pending[seen.hash] = update
 		m.updates = append(m.updates, update)
@@ -96,8 +106,18 @@ func (m *Merger) update(url string, candidate Candidate, seen seenURL) *Update {
 	return update
 }
 
+func (m *Merger) newUpdate() *Update {
+	if len(m.spare) == 0 {
+		return new(Update)
+	}
+	update := m.spare[len(m.spare)-1]
+	m.spare = m.spare[:len(m.spare)-1]
+	return update
+}
+
 // Merge ends the batch, numbers new URLs from lastID on, and returns the updates
-// in order of ID. It calls read once, to set Before in those of the updates whose
+// in order of ID, which are valid until the next batch begins.
+// It calls read once, to set Before in those of the updates whose
 // URL is stored. Each is found by After's ID or, if that is 0, by its Key.
 func (m *Merger) Merge(lastID ID, read func([]*Update) error) ([]*Update, error) {
 	defer m.endBatch()
@@ -110,12 +130,15 @@ func (m *Merger) Merge(lastID ID, read func([]*Update) error) ([]*Update, error)
 			lastID++
 			update.After.ID = lastID
 		}
-		m.seen.remember(seenURL{update.hash, update.After.ID, update.After.Candidate})
+		// Most URLs that are not wanted, such as those of other sites, are never mentioned again.
+		if !update.IsNew() || update.After.Role != RoleNone {
+			m.seen.remember(seenURL{update.hash, update.After.ID, update.After.Candidate})
+		}
 	}
 	for _, link := range m.links {
 		*link.to = link.target.After.ID
 	}
-	updates := slices.DeleteFunc(m.updates, func(u *Update) bool { return u.Before == u.After })
+	updates := Select(m.updates, func(u *Update) bool { return u.Before != u.After })
 	slices.SortFunc(updates, func(a, b *Update) int { return cmp.Compare(a.After.ID, b.After.ID) })
 	return updates, nil
 }
@@ -123,7 +146,9 @@ func (m *Merger) Merge(lastID ID, read func([]*Update) error) ([]*Update, error)
 func (m *Merger) endBatch() {
 	clear(m.pending)
 	clear(m.links)
-	m.updates = nil
+	m.spare = append(m.spare, m.updates[:min(len(m.updates), maxSpareUpdates-len(m.spare))]...)
+	clear(m.updates)
+	m.updates = m.updates[:0]
 	m.links = m.links[:0]
 }
 
