@@ -25,6 +25,36 @@ var clickParameters = []string{
 	"mtm_campaign", "pk_campaign",
 }
 
+// originFacts are what its name tells of an origin.
+type originFacts struct {
+	name                      string
+	isOwn, isLocal, isStaging bool
+}
+
+// originOf remembers its answers, as a run has far fewer origins than URLs.
+func (x *index) originOf(url string) originFacts {
+	const maxRemembered = 32 << 10
+	name := weburl.Origin(url)
+	if name == x.lastOrigin.name {
+		return x.lastOrigin
+	}
+	origin, known := x.origins[name]
+	if !known {
+		if len(x.origins) == maxRemembered {
+			clear(x.origins)
+		}
+		host := weburl.Host(name)
+		origin = originFacts{name: strings.Clone(name), isOwn: x.site.origins[name], isLocal: isLocal(host)}
+		origin.isStaging = !origin.isOwn && x.site.isStaging(host)
+		x.origins[origin.name] = origin
+	}
+	x.lastOrigin = origin
+	return origin
+}
+
+// stagingWords holds a part of every name that the patterns below match. It spares most hosts their cost.
+var stagingWords = []string{"stag", "stg", "pre", "uat", "dev", "test", "qa", "-git-", "ngrok"}
+
 var (
 	stagingLabel = regexp.MustCompile(`(^|[.-])(staging|stg|preprod|uat)\d*([.-]|$)`)
 	// These also name public sites, such as other people's portals for developers.
@@ -36,7 +66,7 @@ var (
 
 // isStaging reports whether a host is named as the unpublished copy of a site is.
 func (s *siteIndex) isStaging(host string) bool {
-	if weburl.IsAddress(host) {
+	if !slices.ContainsFunc(stagingWords, func(word string) bool { return strings.Contains(host, word) }) || weburl.IsAddress(host) {
 		return false
 	}
 	domain := weburl.RegistrableDomain(host)

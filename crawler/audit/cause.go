@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/politely/politely/internal/linkgraph"
 	"github.com/politely/politely/internal/queue"
@@ -40,6 +41,8 @@ type Tally struct {
 	scores   linkgraph.Scores
 	causes   map[CauseID]*Cause
 	findings map[*Check]int
+
+	lastURL, lastTop string
 }
 
 // NewTally returns a tally that is to be given every finding of one [Audit.Walk].
@@ -72,12 +75,25 @@ func (t *Tally) Add(f *Finding) {
 	if f.New {
 		c.New++
 	}
-	c.folder = commonFolder(c.folder, f.URL)
+	if c.Findings == 1 || !strings.HasPrefix(f.URL, c.folder) {
+		c.folder = commonFolder(c.folder, f.URL)
+	}
 	c.hasSeveralURLs = c.hasSeveralURLs || len(c.Examples) > 0 && c.Examples[0].URL != f.URL
-	if top := topFolder(f.URL); len(c.tops) <= maxFoldersNamed && !slices.Contains(c.tops, top) {
-		c.tops = append(c.tops, top)
+	if len(c.tops) <= maxFoldersNamed {
+		if top := t.topFolderOf(f.URL); !slices.Contains(c.tops, top) {
+			c.tops = append(c.tops, top)
+		}
 	}
 	c.offerExample(f, t.addPages(c, f))
+}
+
+// topFolderOf remembers its last answer, as the findings of one URL come together.
+func (t *Tally) topFolderOf(url string) string {
+	if url != t.lastURL {
+		t.lastURL = url
+		t.lastTop = topFolder(url)
+	}
+	return t.lastTop
 }
 
 // addPages counts the pages that are new to the cause, and returns the weight of all the finding's pages.

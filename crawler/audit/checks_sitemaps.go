@@ -49,10 +49,10 @@ func sitemapChecks() []*Check {
 		Why: "Search engines find it, and changes to it, later than they could.",
 		Fix: "Add it to the sitemap, or mark it noindex if it should not be found.",
 		EachPage: func(p *Page) {
-			if p.InSitemap || isArchive(p.URL) {
+			if p.InSitemap || !p.site.whole || p.site.sitemapUnread {
 				return
 			}
-			if p.site.whole && p.site.listed[weburl.Origin(p.URL)] && !p.site.sitemapUnread {
+			if p.site.listed[weburl.Origin(p.URL)] && !isArchive(p.URL) {
 				p.Report("no sitemap lists it")
 			}
 		},
@@ -72,10 +72,12 @@ func sitemapChecks() []*Check {
 }
 
 func reportOrphan(p *Page) {
-	_, linked := p.LinkGraph().Clicks(&p.Record)
+	if _, linked := p.LinkGraph().Clicks(&p.Record); linked {
+		return
+	}
 	sawEveryLink := p.site.whole && withoutEveryLink(p.index) == ""
 	isFile := p.File != "" && !isErrorPage(p.File)
-	if linked || !p.InSitemap && !isFile || !sawEveryLink || p.site.mayBeLinked(p.URL) {
+	if !p.InSitemap && !isFile || !sawEveryLink || p.site.mayBeLinked(p.URL) {
 		return
 	}
 	detail := "is in a sitemap, but no path of links leads to it"

@@ -2,7 +2,8 @@ package audit
 
 import (
 	"cmp"
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -59,8 +60,22 @@ func (f Finding) referredBy(from *referrers) Finding {
 type FindingID uint64
 
 // String returns the ID as the exports give it.
-func (id FindingID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
+func (id FindingID) String() string { return hexadecimal(uint64(id)) }
+
+func hexadecimal(id uint64) string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(make([]byte, 0, 8), id))
+}
 
 func findingID(check *Check, key string) FindingID {
-	return FindingID(xxh3.HashString(cmp.Or(check.sameFaultAs, check.ID) + " " + weburl.Key(key)))
+	return FindingID(hashWords(cmp.Or(check.sameFaultAs, check.ID), weburl.Key(key)))
+}
+
+// hashWords hashes the words with a space between each two.
+func hashWords(words ...string) uint64 {
+	text := make([]byte, 0, 256) // most fit on the stack
+	for _, word := range words {
+		text = append(text, word...)
+		text = append(text, ' ')
+	}
+	return xxh3.Hash(text[:len(text)-1])
 }

@@ -14,10 +14,10 @@ import (
 
 // indexFragment notes a link whose fragment names nothing in the page that it leads to.
 func (x *index) indexFragment(ctx context.Context, from queue.ID, link *storage.Link) error {
-	fragment, _, _ := strings.Cut(link.Fragment, ":~:") // the rest is a text fragment
-	if !namesASection(fragment) {
+	if link.Fragment == "" {
 		return nil
 	}
+	fragment := withoutTextFragment(link.Fragment)
 	route := x.follow(link.To)
 	replacesFragment := func(id queue.ID) bool { return x.nodes[id].is(redirectsToFragment) }
 	if replacesFragment(link.To) || slices.ContainsFunc(route.hops, replacesFragment) {
@@ -30,12 +30,17 @@ func (x *index) indexFragment(ctx context.Context, from queue.ID, link *storage.
 	if err != nil {
 		return err
 	}
-	// Telling a control costs the most, so it comes last.
-	if hasAnchor(anchors, fragment) || link.To == from && isControl(link) {
+	// Nearly all fragments pass the first test, and each costs more than the one before.
+	if anchors.Has(fragment) || !namesASection(fragment) || hasRespelled(anchors, fragment) || link.To == from && isControl(link) {
 		return nil
 	}
 	x.refer(reference{route.end, withBadFragment, fragment}, from)
 	return nil
+}
+
+func withoutTextFragment(fragment string) string {
+	fragment, _, _ = strings.Cut(fragment, ":~:")
+	return fragment
 }
 
 // namesASection is false for the top of the page, and for the routes and parameters that scripts read.
@@ -58,25 +63,36 @@ var controlFragment = regexp.MustCompile(`(?i)` +
 	`(^|[-_])(close|open|show|hide|toggle)($|[-_](menu|nav|search|cart|sidebar))|` +
 	`modal|popup|dialog|drawer|dropdown|lightbox|offcanvas|cookie-?(settings|pref)`)
 
-// hasAnchor tries the fragment as it is, decoded and encoded, as browsers do.
-func hasAnchor(anchors facts.Anchors, fragment string) bool {
-	if anchors.Has(fragment) {
-		return true
-	}
+// hasRespelled tries the fragment decoded and encoded, as browsers do.
+func hasRespelled(anchors facts.Anchors, fragment string) bool {
 	if decoded, err := url.PathUnescape(fragment); err == nil && anchors.Has(decoded) {
 		return true
 	}
 	return anchors.Has((&url.URL{Fragment: fragment}).EscapedFragment())
 }
 
-// An anchorCache holds the anchors of the pages that fragments have lately pointed into.
+// An anchorCache holds the anchors of the first pages, and then of those that fragments have lately pointed into.
 type anchorCache struct {
 	pages map[queue.ID]facts.Anchors
 	size  int
 }
 
+const maxAnchorCacheSize = 16 << 20
+
+// offer keeps a page's anchors if there is room.
+func (c *anchorCache) offer(id queue.ID, anchors facts.Anchors) {
+	const perPage = 64
+	if c.size > maxAnchorCacheSize {
+		return
+	}
+	if c.pages == nil {
+		c.pages = map[queue.ID]facts.Anchors{}
+	}
+	c.pages[id] = facts.Anchors(strings.Clone(string(anchors))) // without the rest of the record
+	c.size += perPage + len(anchors)
+}
+
 func (c *anchorCache) get(ctx context.Context, run storage.Reader, id queue.ID) (facts.Anchors, error) {
-	const maxSize, perPage = 16 << 20, 64
 	if anchors, ok := c.pages[id]; ok {
 		return anchors, nil
 	}
@@ -84,11 +100,9 @@ func (c *anchorCache) get(ctx context.Context, run storage.Reader, id queue.ID) 
 	if err != nil {
 		return "", err
 	}
-	if c.pages == nil || c.size > maxSize {
-		*c = anchorCache{pages: map[queue.ID]facts.Anchors{}}
+	if c.size > maxAnchorCacheSize {
+		*c = anchorCache{}
 	}
-	anchors := facts.Anchors(strings.Clone(string(judged(record).HTML.Anchors))) // without the rest of the record
-	c.pages[id] = anchors
-	c.size += perPage + len(anchors)
-	return anchors, nil
+	c.offer(id, judgedPage(&record).HTML.Anchors)
+	return c.pages[id], nil
 }

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"encoding/binary"
-	"fmt"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -17,7 +16,7 @@ import (
 type CauseID uint64
 
 // String returns the ID as the exports give it.
-func (id CauseID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
+func (id CauseID) String() string { return hexadecimal(uint64(id)) }
 
 // Past this many causes of one check, the rest are taken as one. That bounds the memory of a report.
 const maxCausesOfCheck = 500
@@ -80,24 +79,58 @@ func (w *walk) causeOf(f *Finding) CauseID {
 	if f.Check.lacks != 0 && w.site.headTags&f.Check.lacks == 0 {
 		f.isSiteWide = true
 	}
-	key := w.causeKey(f)
-	if w.causes[w.running] == nil {
-		w.causes[w.running] = map[CauseID]bool{}
+	known := &w.causes[w.running]
+	template := w.templateBehind(f)
+	if template == 0 {
+		return known.admit(f, w.causeKey(f))
 	}
-	known := w.causes[w.running]
+	if known.lastTemplate != template || known.lastSeverity != f.Severity {
+		known.lastTemplate = template
+		known.lastSeverity = f.Severity
+		known.last = known.admit(f, template.causeKey())
+	}
+	return known.last
+}
+
+// checkCauses are the causes that one check has had so far.
+type checkCauses struct {
+	ids map[CauseID]bool
+
+	// Pages of one template mostly come together.
+	lastTemplate templateKey
+	lastSeverity Severity
+	last         CauseID
+}
+
+// admit returns the ID for a key, or that of the rest if the check has too many causes.
+func (c *checkCauses) admit(f *Finding, key string) CauseID {
 	id := newCauseID(f, key)
-	if !known[id] && len(known) >= maxCausesOfCheck {
+	if c.ids[id] {
+		return id
+	}
+	if len(c.ids) >= maxCausesOfCheck {
 		return newCauseID(f, "the rest")
 	}
-	known[id] = true
+	if c.ids == nil {
+		c.ids = map[CauseID]bool{}
+	}
+	c.ids[id] = true
 	return id
 }
 
-func newCauseID(f *Finding, key string) CauseID {
-	return CauseID(xxh3.HashString("cause " + f.Check.ID + " " + f.Severity.String() + " " + key))
+// templateBehind returns the template that is a finding's cause, or 0.
+func (x *index) templateBehind(f *Finding) templateKey {
+	if f.isSiteWide || f.isOfTarget() || f.Check.isSetting {
+		return 0
+	}
+	return x.sharedTemplate(f.subjects)
 }
 
-// causeKey says what a finding shares with the others of its cause.
+func newCauseID(f *Finding, key string) CauseID {
+	return CauseID(hashWords("cause", f.Check.ID, f.Severity.String(), key))
+}
+
+// causeKey says what a finding shares with the others of its cause, if that is no template.
 func (w *walk) causeKey(f *Finding) string {
 	switch {
 	case len(f.subjects) == 0:
@@ -107,11 +140,9 @@ func (w *walk) causeKey(f *Finding) string {
 		return "site " + siteName(f.URL)
 	case f.isOfTarget():
 		return w.targetKey(f)
+	default:
+		return "section " + sectionOf(f.URL)
 	}
-	if template := w.sharedTemplate(f.subjects); template != 0 && !f.Check.isSetting {
-		return template.causeKey()
-	}
-	return "section " + sectionOf(f.URL)
 }
 
 func (t templateKey) causeKey() string {

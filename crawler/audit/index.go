@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"iter"
 
 	"github.com/politely/politely/internal/indexing"
 	"github.com/politely/politely/internal/linkgraph"
@@ -16,22 +17,25 @@ type index struct {
 	graph    *linkgraph.Graph
 	engine   *indexing.SearchEngine
 
-	site       siteIndex
-	nodes      []node // by ID
-	references *referenceTable
-	sitemaps   []*SitemapFile
-	alternates []alternate
-	duplicates [duplicateKinds][]fingerprint
-	signed     []signedPage // until they are grouped
-	alike      [][]queue.ID // the groups of near-duplicates
-	templates  map[templateKey]templateUse
-	oneOffs    map[sectionKey]int     // the pages of each section that share their layout with no other
-	starts     map[string]*startState // by origin
-	traps      []cutPattern
+	site         siteIndex
+	nodes        []node // by ID
+	references   *referenceTable
+	lastReferrer queue.ID // the page that was last added to references
+	sitemaps     []*SitemapFile
+	alternates   []alternate
+	duplicates   [duplicateKinds][]fingerprint
+	signed       []signedPage // until they are grouped
+	alike        [][]queue.ID // the groups of near-duplicates
+	templates    map[templateKey]templateUse
+	oneOffs      map[sectionKey]int     // the pages of each section that share their layout with no other
+	starts       map[string]*startState // by origin
+	traps        []cutPattern
 
 	// Caches, of bounded size.
 	languages      map[string]bool
 	robotsFailures map[string]storage.Reason
+	origins        map[string]originFacts
+	lastOrigin     originFacts
 	anchors        anchorCache
 	links          linkCache
 }
@@ -52,6 +56,7 @@ func newIndex(ctx context.Context, run storage.Reader, settings Settings) (*inde
 		oneOffs:        map[sectionKey]int{},
 		languages:      map[string]bool{},
 		robotsFailures: map[string]storage.Reason{},
+		origins:        map[string]originFacts{},
 	}
 	// Each pass uses what those before it found.
 	passes := []func(context.Context) error{x.indexSite, x.indexStartPages, x.indexRecords, x.indexTraps, x.indexLinks, x.indexSitemaps}
@@ -60,17 +65,43 @@ func newIndex(ctx context.Context, run storage.Reader, settings Settings) (*inde
 			return nil, err
 		}
 	}
+	x.anchors = anchorCache{} // no check needs them
 	x.indexReturnLinks()
 	x.keepOnlyDuplicates()
 	return x, nil
 }
 
+// recordsWhere yields the records of the wanted nodes, in order of ID. Each is valid until the next, and may be changed.
+func (x *index) recordsWhere(ctx context.Context, wanted func(*node) bool) iter.Seq2[*storage.Record, error] {
+	const step = 4096
+	return func(yield func(*storage.Record, error) bool) {
+		ids := make([]queue.ID, 0, min(step, len(x.nodes)))
+		for next := 1; next < len(x.nodes); ids = ids[:0] {
+			for ; next < len(x.nodes) && len(ids) < step; next++ {
+				if wanted(&x.nodes[next]) {
+					ids = append(ids, queue.ID(next))
+				}
+			}
+			for record, err := range x.run.RecordsOf(ctx, ids) {
+				if !yield(record, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
 // judged puts the last good record in place of one that has no answer, so that
 // a time-out neither fixes a page's faults nor makes orphans of the pages behind it.
 func judged(record storage.Record) storage.Record {
+	record.Page = *judgedPage(&record)
+	return record
+}
+
+func judgedPage(record *storage.Record) *storage.Page {
 	leftOut := record.Reason == storage.ReasonTrap || record.Reason == storage.ReasonFiltered
 	if record.Outcome != storage.Fetched && !leftOut || record.PartlyRendered() {
-		record.Page = *record.Known()
+		return record.Known()
 	}
-	return record
+	return &record.Page
 }

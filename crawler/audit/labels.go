@@ -171,8 +171,11 @@ func topFolder(address string) string {
 	if strings.Count(folder, "/") < slashesToRoot {
 		return commonFolder(address, address)
 	}
-	parts := strings.SplitAfterN(folder, "/", slashesToRoot+2)
-	return strings.Join(parts[:min(len(parts), slashesToRoot+1)], "")
+	end := 0
+	for range slashesToRoot + 1 {
+		end += strings.IndexByte(folder[end:], '/') + 1
+	}
+	return folder[:end]
 }
 
 // commonFolder returns the longest folder that holds both.

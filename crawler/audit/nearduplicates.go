@@ -64,6 +64,41 @@ func compareSignedPages(a, b signedPage) int {
 	return cmp.Compare(a.page, b.page)
 }
 
+// A signatureSorter deals pages into buckets by their first bits. Those are hashes, so little is left to compare.
+type signatureSorter struct {
+	dealt []signedPage
+	ends  []uint32 // of the buckets in dealt
+}
+
+func (s *signatureSorter) sort(pages []signedPage) {
+	width := min(bits.Len(uint(len(pages))), 16)
+	if s.ends == nil {
+		s.dealt = make([]signedPage, len(pages))
+		s.ends = make([]uint32, 1<<width+1)
+	}
+	bucketOf := func(p *signedPage) uint32 { return p.signature[0] >> (32 - width) }
+	clear(s.ends)
+	for i := range pages {
+		s.ends[bucketOf(&pages[i])+1]++
+	}
+	for i := 1; i < len(s.ends); i++ { // each is now where its bucket starts
+		s.ends[i] += s.ends[i-1]
+	}
+	for i := range pages {
+		end := &s.ends[bucketOf(&pages[i])]
+		s.dealt[*end] = pages[i]
+		*end++
+	}
+	start := uint32(0)
+	for _, end := range s.ends {
+		if end-start > 1 {
+			slices.SortFunc(s.dealt[start:end], compareSignedPages)
+		}
+		start = end
+	}
+	copy(pages, s.dealt)
+}
+
 // A grouping is a union-find over pages. Two groups merge only if their leaders are alike, so that none drifts far.
 type grouping struct {
 	*Site
@@ -112,8 +147,9 @@ func (s *Site) groupAlike() (groups [][]queue.ID) {
 	pages := slices.DeleteFunc(s.signed, func(p signedPage) bool { return !s.nodes[p.page].isContent() })
 	s.signed = nil
 	g := grouping{s, make([]queue.ID, len(s.nodes)), make([]uint8, len(s.nodes))}
+	var sorter signatureSorter
 	for range orders {
-		slices.SortFunc(pages, compareSignedPages)
+		sorter.sort(pages)
 		for i := 0; i < len(pages) && s.err == nil; i++ {
 			g.joinNearest(&pages[i], pages[max(i-neighbours, 0):i])
 		}

@@ -45,6 +45,7 @@ const (
 	redirectedTo
 	redirectsToFragment
 	referenced  // references has an entry for it
+	atFault     // it is referenced for more than a missing anchor
 	deadHost    // its name is not in DNS
 	unreachable // another site's URL that failed in any other way
 	staging     // on another site that is named as an unpublished copy
@@ -60,6 +61,8 @@ const (
 	unlinked // only earlier runs lead to it, so it is no part of the site
 
 	hasCanonicals // more than one
+	hasOutcome    // as it is judged
+	opensTrap
 )
 
 func (n node) is(anyOf trait) bool { return n.traits&anyOf != 0 }
@@ -77,26 +80,35 @@ func (n node) isContent() bool {
 	return n.is(indexable) && n.is(isHTML) && !n.is(softNotFound|listing|shell|refreshes|trapped|unlinked)
 }
 
-// troubled reports that the pages that link to the URL may be worth knowing.
-func (n node) troubled() bool {
-	return n.is(failedNow|blocked|local|deadHost|unreachable|softNotFound) || n.is(answered) && !n.isOK()
+// isTroubled reports that the pages that link to the URL may be worth knowing.
+func (x *index) isTroubled(id queue.ID) bool {
+	n := &x.nodes[id]
+	if n.is(local) && x.site.isPublic {
+		return true
+	}
+	return n.is(failedNow|blocked|deadHost|unreachable|softNotFound) || n.is(answered) && !n.isOK()
 }
 
 func (x *index) indexRecords(ctx context.Context) error {
-	for record, err := range x.run.Records(ctx) {
+	for record, err := range x.recordsWhere(ctx, func(*node) bool { return true }) {
 		if err != nil {
 			return err
 		}
-		x.nodes[record.ID].set(failedNow, record.Outcome == storage.Failed)
-		x.nodes[record.ID].set(carried, record.Outcome != storage.Fetched && record.LastGood != nil)
-		if err := x.indexReachability(ctx, &record); err != nil {
+		n := &x.nodes[record.ID]
+		n.set(failedNow, record.Outcome == storage.Failed)
+		n.set(carried, record.Outcome != storage.Fetched && record.LastGood != nil)
+		n.set(hasOutcome, judgedPage(record).Outcome != storage.NoOutcome)
+		if err := x.indexReachability(ctx, record); err != nil {
 			return err
 		}
 		if record.Role == queue.RoleSitemap {
-			x.sitemaps = append(x.sitemaps, newSitemapFile(record))
+			x.sitemaps = append(x.sitemaps, newSitemapFile(*record))
 			continue
 		}
-		if err := x.indexRecord(ctx, new(judged(record))); err != nil {
+		if page := judgedPage(record); page != &record.Page {
+			record.Page = *page
+		}
+		if err := x.indexRecord(ctx, record); err != nil {
 			return err
 		}
 	}
@@ -113,16 +125,18 @@ func (x *index) indexRecord(ctx context.Context, r *storage.Record) error {
 	n.set(answered, r.Outcome == storage.Fetched)
 	n.set(failed, r.Outcome == storage.Failed)
 	n.set(deadHost, failure == storage.ReasonNoSuchHost)
-	n.set(tracked, trackingParameter(r.URL) != "" && x.site.origins[weburl.Origin(r.URL)])
+	origin := x.originOf(r.URL)
+	n.set(tracked, origin.isOwn && trackingParameter(r.URL) != "")
 	n.set(insecure, !weburl.IsHTTPS(r.URL))
 	if err := x.indexRedirect(ctx, n, r); err != nil {
 		return err
 	}
 	if r.InScope() {
+		x.site.isPublic = x.site.isPublic || !origin.isLocal
 		return x.indexOwnURL(ctx, n, r)
 	}
-	n.set(local, isLocal(weburl.Host(r.URL)))
-	n.set(staging, !x.site.origins[weburl.Origin(r.URL)] && x.site.isStaging(weburl.Host(r.URL)))
+	n.set(local, origin.isLocal)
+	n.set(staging, origin.isStaging)
 	return nil
 }
 
@@ -208,6 +222,7 @@ func (x *index) indexOwnURL(ctx context.Context, n *node, r *storage.Record) err
 
 func (x *index) indexHTML(n *node, r *storage.Record) {
 	n.set(isHTML, true)
+	x.anchors.offer(r.ID, r.HTML.Anchors)
 	n.template = templateOf(r)
 	x.noteTemplate(n.template, r.URL)
 	x.site.oldestExtractor = min(x.site.oldestExtractor, r.Extractor)

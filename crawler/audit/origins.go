@@ -28,6 +28,7 @@ type siteIndex struct {
 	headTags          headTag // that any indexable page has
 	oldestExtractor   int     // that read any of the pages
 	fromRoot          bool    // no start URL limits the crawl to a folder
+	isPublic          bool    // not all of it is on the visitor's own computer
 	isFolder          bool    // it was read, whole, from a disk
 
 	// unread holds the linked pages whose own links are unknown, without any final slash or extension.

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/politely/politely/internal/linkgraph"
 	"github.com/politely/politely/internal/queue"
@@ -17,7 +18,8 @@ type Page struct {
 
 	*walk
 	node
-	tried storage.Record // this run's own result
+	tried *storage.Record // this run's own result
+	alone []queue.ID      // its own ID, which its findings share as their subjects
 }
 
 // Report adds a finding about the page, with a detail formatted as by [fmt.Sprintf].
@@ -47,12 +49,18 @@ func (p *Page) LinkGraph() LinkGraph { return LinkGraph{p.run, p.graph} }
 func (p *Page) Exclusion() Exclusion { return p.actualExclusion() }
 
 func (p *Page) finding(detail string) Finding {
-	return Finding{URL: p.URL, Detail: detail, subjects: []queue.ID{p.ID}}
+	if len(p.alone) == 0 || p.alone[0] != p.ID {
+		p.alone = []queue.ID{p.ID}
+	}
+	return Finding{URL: p.URL, Detail: detail, subjects: p.alone}
 }
 
 // reportFor is Report with the pages that refer to the URL, which may be nil.
 func (p *Page) reportFor(from *referrers, format string, args ...any) {
-	detail := fmt.Sprintf(format, args...)
+	detail := format
+	if len(args) > 0 || strings.Contains(format, "%") {
+		detail = fmt.Sprintf(format, args...)
+	}
 	if from != nil && from.via != 0 && from.target == p.ID {
 		detail += "; linked as " + p.urlOf(from.via) + ", which redirects here"
 	}
@@ -61,7 +69,7 @@ func (p *Page) reportFor(from *referrers, format string, args ...any) {
 
 // usedAs returns the pages that use the URL in the first of these ways that any does, or nil.
 func (p *Page) usedAs(uses ...use) *referrers {
-	if !p.is(referenced) {
+	if !p.is(atFault) {
 		return nil
 	}
 	for _, use := range uses {

@@ -69,6 +69,9 @@ func (x *index) indexLinks(ctx context.Context) (err error) {
 				return err
 			}
 		}
+		if x.lastReferrer == id && !x.links.isFull() {
+			x.links.put(id, x.suspects(links))
+		}
 	}
 	return nil
 }
@@ -179,11 +182,11 @@ func isInvalid(link *storage.Link, end node) bool {
 
 // referThroughRedirects puts a broken end down to the pages whose links lead to it.
 func (x *index) referThroughRedirects(from queue.ID, link *storage.Link, u use) {
-	if !x.nodes[link.To].troubled() || link.To == from {
+	if !x.isTroubled(link.To) || link.To == from {
 		return
 	}
 	x.refer(reference{target: link.To, use: u}, from)
-	if end := x.follow(link.To).end; end != link.To && x.nodes[end].troubled() {
+	if end := x.follow(link.To).end; end != link.To && x.isTroubled(end) {
 		x.refer(reference{target: end, use: u}, from)
 		x.references.noteVia(reference{target: end, use: u}, link.To)
 	}

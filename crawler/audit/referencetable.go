@@ -105,6 +105,12 @@ func (t *referenceTable) find(target queue.ID, u use) *referrers {
 	return t.at(referenceKey{target, number})
 }
 
+// lacksAnchor reports that some link has this fragment, and leads to a page without it.
+func (t *referenceTable) lacksAnchor(fragment string) bool {
+	_, known := t.numbers[manner{withBadFragment, fragment}]
+	return known
+}
+
 func (t *referenceTable) at(key referenceKey) *referrers {
 	list := t.lists[key]
 	if list == nil {

@@ -25,6 +25,8 @@ type referrers struct {
 func (x *index) refer(ref reference, from queue.ID) {
 	x.references.add(ref, from)
 	x.nodes[ref.target].set(referenced, true)
+	x.nodes[ref.target].set(atFault, ref.use != withBadFragment)
+	x.lastReferrer = from
 }
 
 func (r *referrers) add(page queue.ID) {

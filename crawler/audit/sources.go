@@ -26,8 +26,9 @@ func (a *Audit) LoadSources(ctx context.Context, f *Finding) error {
 		return err
 	}
 	f.Sources = make([]Source, len(f.referrers))
+	var room [1]Source
 	for i, from := range f.referrers {
-		places, err := a.placesIn(ctx, f, from)
+		places, err := a.appendPlaces(ctx, room[:0], f, from)
 		if err != nil {
 			return err
 		}
@@ -55,8 +56,9 @@ func (a *Audit) Sources(ctx context.Context, f *Finding) iter.Seq2[Source, error
 		if f.from == nil && len(f.subjects) == 0 {
 			return locateAndVisit(Source{URL: f.URL})
 		}
+		var room [1]Source
 		for page := range f.pages() {
-			places, err := a.placesIn(ctx, f, page)
+			places, err := a.appendPlaces(ctx, room[:0], f, page)
 			if err != nil {
 				return err
 			}
@@ -75,7 +77,7 @@ func (a *Audit) SourcesIn(ctx context.Context, f *Finding, page *storage.Record)
 	}
 	for id := range f.pages() {
 		if id == page.ID {
-			return a.placesIn(ctx, f, id)
+			return a.appendPlaces(ctx, nil, f, id)
 		}
 	}
 	return nil, nil
@@ -98,49 +100,59 @@ func (f *Finding) pages() iter.Seq[queue.ID] {
 	return slices.Values(f.subjects)
 }
 
-// placesIn returns at least one source for a page of a finding.
-func (x *index) placesIn(ctx context.Context, f *Finding, page queue.ID) ([]Source, error) {
+// appendPlaces appends at least one source for a page of a finding.
+func (x *index) appendPlaces(ctx context.Context, places []Source, f *Finding, page queue.ID) ([]Source, error) {
 	whole, err := x.sourceAt(ctx, page)
 	if err != nil || f.from == nil {
-		return []Source{whole}, err
+		return append(places, whole), err
 	}
-	links, err := x.linksBehind(ctx, f.from.reference, page)
-	if err != nil || len(links) == 0 {
-		return []Source{whole}, err
+	ref := f.from.reference
+	if ref.use == asListed { // a sitemap is too long to search
+		place, err := x.placeOf(ctx, whole, &storage.Link{To: ref.target}, ref.use)
+		return append(places, place), err
 	}
-	var places []Source
-	seen := map[Source]bool{}
-	for _, link := range links {
-		target, err := x.run.URL(ctx, link.To)
-		if err != nil {
-			return nil, err
-		}
-		if f.from.use == asInvalid {
-			target = link.Written
-		} else if link.Fragment != "" {
-			target += "#" + link.Fragment
-		}
-		place := Source{URL: whole.URL, Text: strings.Clone(link.Text), Link: target, Line: link.Line}.in(whole.File)
-		if !seen[place] {
-			seen[place] = true
+	links, err := x.suspectsOf(ctx, page)
+	if err != nil {
+		return nil, err
+	}
+	first := len(places)
+	for i := range links {
+		if link := &links[i]; x.leadsTo(link, ref) && ref.isMadeBy(link) {
+			place, err := x.placeOf(ctx, whole, link, ref.use)
+			if err != nil {
+				return nil, err
+			}
 			places = append(places, place)
 		}
 	}
-	return places, nil
+	if len(places) == first {
+		return append(places, whole), nil
+	}
+	return places[:first+len(withoutRepeats(places[first:]))], nil
 }
 
-// linksBehind returns the links by which a page makes a reference.
-func (x *index) linksBehind(ctx context.Context, ref reference, page queue.ID) (behind []storage.Link, err error) {
-	if ref.use == asListed { // a sitemap is too long to search
-		return []storage.Link{{To: ref.target}}, nil
+// placeOf returns a link in a page as a place to edit.
+func (x *index) placeOf(ctx context.Context, page Source, link *storage.Link, u use) (Source, error) {
+	target, err := x.run.URL(ctx, link.To)
+	if u == asInvalid {
+		target = link.Written
+	} else if link.Fragment != "" {
+		target += "#" + link.Fragment
 	}
-	links, err := x.links.get(ctx, x.run, page)
-	for i := range links {
-		if x.leadsTo(&links[i], ref) && ref.isMadeBy(&links[i]) {
-			behind = append(behind, links[i])
-		}
+	return Source{URL: page.URL, Text: link.Text, Link: target, Line: link.Line}.in(page.File), err
+}
+
+// withoutRepeats keeps the first of equal places.
+func withoutRepeats(places []Source) []Source {
+	if len(places) == 1 {
+		return places
 	}
-	return behind, err
+	seen := make(map[Source]bool, len(places))
+	return slices.DeleteFunc(places, func(place Source) bool {
+		isRepeat := seen[place]
+		seen[place] = true
+		return isRepeat
+	})
 }
 
 func (x *index) leadsTo(link *storage.Link, ref reference) bool {
@@ -169,8 +181,7 @@ func (ref reference) isMadeBy(link *storage.Link) bool {
 	case withBadLanguage:
 		return kind == storage.LinkHreflang && strings.EqualFold(link.Text, ref.variant)
 	case withBadFragment:
-		fragment, _, _ := strings.Cut(link.Fragment, ":~:")
-		return fragment == ref.variant
+		return withoutTextFragment(link.Fragment) == ref.variant
 	case withoutText:
 		return kind == storage.LinkAnchor && link.Text == ""
 	case withoutAlt:
@@ -180,27 +191,4 @@ func (ref reference) isMadeBy(link *storage.Link) bool {
 	default:
 		return ref.target != 0
 	}
-}
-
-// A linkCache holds the links of the pages that were lately sources, as the same few are first in many findings.
-type linkCache struct {
-	pages map[queue.ID][]storage.Link
-	size  int
-}
-
-func (c *linkCache) get(ctx context.Context, run storage.Reader, page queue.ID) ([]storage.Link, error) {
-	const maxLinks = 50_000
-	if links, ok := c.pages[page]; ok {
-		return links, nil
-	}
-	links, err := run.AppendLinks(ctx, nil, page)
-	if err != nil {
-		return nil, err
-	}
-	if c.pages == nil || c.size > maxLinks {
-		*c = linkCache{pages: map[queue.ID][]storage.Link{}}
-	}
-	c.pages[page] = links
-	c.size += len(links) + 1
-	return links, nil
 }

@@ -68,12 +68,12 @@ func (x *index) indexTraps(ctx context.Context) error {
 	if len(x.traps) == 0 {
 		return nil
 	}
-	for record, err := range x.run.Records(ctx) {
+	for record, err := range x.recordsWhere(ctx, func(n *node) bool { return n.is(hasOutcome) }) {
 		if err != nil {
 			return err
 		}
 		if record.Role == queue.RolePage && record.OK() {
-			x.weighAgainstTraps(&record)
+			x.weighAgainstTraps(record)
 		}
 	}
 	for i := range x.traps {
@@ -134,6 +134,7 @@ func (x *index) findEntrance(ctx context.Context, t *cutPattern) error {
 		}
 	}
 	t.from = x.graph.Parent(t.entrance)
+	x.nodes[t.entrance].set(opensTrap, true)
 	return nil
 }
 

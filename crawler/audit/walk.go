@@ -57,7 +57,8 @@ type walk struct {
 	earlier *earlierFindings
 	visit   Visitor
 
-	causes []map[CauseID]bool // by check
+	causes  []checkCauses // by check
+	finding Finding       // the one that is being handed on
 
 	err     error
 	ignored int
@@ -66,15 +67,19 @@ type walk struct {
 	// The checks that each URL fails. A finding may be about a URL that is still to come.
 	current       queue.ID
 	currentFailed []int
-	laterFailed   []checkSet // by ID
+	laterFailed   []checkSet // by ID; nil if nobody asks
 	sets          checkSets
 }
 
 func (a *Audit) newWalk(ctx context.Context, checks []*Check, visit Visitor) *walk {
-	return &walk{
+	w := &walk{
 		index: a.index, ctx: ctx, checks: checks, ignores: a.ignores, earlier: &a.earlier, visit: visit,
-		laterFailed: make([]checkSet, len(a.nodes)), sets: newCheckSets(), causes: make([]map[CauseID]bool, len(checks)),
+		sets: newCheckSets(), causes: make([]checkCauses, len(checks)),
 	}
+	if visit.Page != nil && len(checks) > 0 {
+		w.laterFailed = make([]checkSet, len(a.nodes))
+	}
+	return w
 }
 
 func (w *walk) all() error {
@@ -86,17 +91,17 @@ func (w *walk) all() error {
 	}
 	page := &Page{walk: w}
 	var result PageResult
-	for record, err := range w.run.Records(w.ctx) {
+	for record, err := range w.recordsWhere(w.ctx, func(n *node) bool { return n.is(hasOutcome | referenced) }) {
 		w.fail(err)
 		if w.err != nil {
 			break
 		}
 		page.tried = record
-		page.Record = judged(record)
-		page.node = w.nodes[record.ID]
-		if page.Outcome == storage.NoOutcome && !page.is(referenced) {
-			continue
+		page.Record = *record
+		if judged := judgedPage(record); judged != &record.Page {
+			page.Page = *judged
 		}
+		page.node = w.nodes[record.ID]
 		w.checkPage(page)
 		if w.visit.Page != nil && record.InScope() && w.err == nil {
 			result = w.resultOf(page)
@@ -108,7 +113,9 @@ func (w *walk) all() error {
 
 func (w *walk) checkPage(page *Page) {
 	w.current = page.ID
-	w.currentFailed = append(w.currentFailed[:0], w.sets.members[w.laterFailed[page.ID]]...)
+	if w.laterFailed != nil {
+		w.currentFailed = append(w.currentFailed[:0], w.sets.members[w.laterFailed[page.ID]]...)
+	}
 	isContent := page.isContent()
 	for i, check := range w.checks {
 		if page.is(unlinked) && !check.isEvent {
@@ -127,7 +134,7 @@ func (w *walk) checkPage(page *Page) {
 func (w *walk) resultOf(page *Page) PageResult {
 	slices.Sort(w.currentFailed)
 	return PageResult{
-		Record:    &page.tried,
+		Record:    page.tried,
 		Exclusion: page.actualExclusion(),
 		BlockedBy: page.blockedBy(),
 		Hollow:    page.is(softNotFound | refreshes | listing | trapped),
@@ -138,20 +145,22 @@ func (w *walk) resultOf(page *Page) PageResult {
 // emit completes a finding of the running check, and hands it on. key tells it from that check's others.
 func (w *walk) emit(key string, finding Finding) {
 	check := w.checks[w.running]
-	finding.ID = findingID(check, key)
-	finding.Check = check
-	finding.Severity = cmp.Or(finding.Severity, check.Severity)
-	finding.Cause = w.causeOf(&finding)
-	if w.isIgnored(&finding) {
+	w.finding = finding
+	f := &w.finding
+	f.ID = findingID(check, key)
+	f.Check = check
+	f.Severity = cmp.Or(f.Severity, check.Severity)
+	f.Cause = w.causeOf(f)
+	if w.isIgnored(f) {
 		w.ignored++
 		return
 	}
-	w.compareWithTold(&finding)
-	if w.visit.Page != nil {
-		w.markFailed(finding.subjects)
+	w.compareWithTold(f)
+	if w.laterFailed != nil {
+		w.markFailed(f.subjects)
 	}
 	if w.visit.Finding != nil && w.err == nil {
-		w.fail(w.visit.Finding(&finding))
+		w.fail(w.visit.Finding(f))
 	}
 }
 

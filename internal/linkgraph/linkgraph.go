@@ -10,13 +10,17 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-// A Graph holds what only the whole link graph can tell. It takes 12 bytes for
+// pagesPerRead keeps the edges of one read in the processor's cache.
+const pagesPerRead = 64
+
+// A Graph holds what only the whole link graph can tell. It takes up to 16 bytes for
 // each URL, and is true of interrupted runs too, as far as they went.
 type Graph struct {
 	depths  []queue.Depth
 	parents []queue.ID
 	inlinks []uint32
-	scores  Scores // nil until they are asked for
+	sources []queue.ID // the URLs that may have links, in rising order
+	scores  Scores     // nil until they are asked for
 }
 
 // Depth returns the least number of clicks from a start URL. A redirect costs nothing.
@@ -30,6 +34,10 @@ func (g *Graph) Inlinks(id queue.ID) int { return int(g.inlinks[id]) }
 
 // New reads each page's links once.
 func New(ctx context.Context, run storage.Reader) (*Graph, error) {
+	sources, err := run.Answered(ctx)
+	if err != nil {
+		return nil, err
+	}
 	size := run.Run().Counts.URLs + 1
 	w := walk{
 		run: run,
@@ -37,9 +45,13 @@ func New(ctx context.Context, run storage.Reader) (*Graph, error) {
 			depths:  slices.Repeat([]queue.Depth{queue.NoDepth}, size),
 			parents: make([]queue.ID, size),
 			inlinks: make([]uint32, size),
+			sources: sources,
 		},
 		lastSource: make([]queue.ID, size),
-		read:       make([]bool, size),
+		unread:     make([]bool, size),
+	}
+	for _, id := range sources {
+		w.unread[id] = true
 	}
 	for _, url := range run.Run().Site.URLs {
 		start, err := run.Find(ctx, url)
@@ -59,11 +71,7 @@ func New(ctx context.Context, run storage.Reader) (*Graph, error) {
 		}
 	}
 	// Pages that no click leads to still count as inlinks. visit skips those that it has read.
-	all := make([]queue.ID, 0, size)
-	for id := range queue.ID(size) {
-		all = append(all, id)
-	}
-	return w.Graph, w.visit(ctx, all)
+	return w.Graph, w.visit(ctx, slices.Clone(sources))
 }
 
 // A walk is a breadth-first search in which some edges are free.
@@ -72,16 +80,15 @@ type walk struct {
 	run              storage.Reader
 	level, nextLevel []queue.ID
 	lastSource       []queue.ID // so that a page's many links to one URL count once
-	read             []bool
+	unread           []bool
 	edges            []queue.Edge
 }
 
 func (w *walk) visit(ctx context.Context, pages []queue.ID) (err error) {
-	const pagesPerRead = 64
 	pages = slices.DeleteFunc(pages, func(id queue.ID) bool {
-		seen := w.read[id]
-		w.read[id] = true
-		return seen || id == 0
+		isUnread := w.unread[id]
+		w.unread[id] = false
+		return !isUnread
 	})
 	slices.Sort(pages) // close to the order on disk
 	for chunk := range slices.Chunk(pages, pagesPerRead) {

@@ -14,7 +14,6 @@ const (
 	// Links are kept in memory up to this number. The rest are read again in each round, so there are then fewer rounds.
 	maxKeptLinks      = 8 << 20
 	rounds, fewRounds = 30, 4
-	pagesPerBlock     = 256
 )
 
 // Scores holds each URL's link score, by ID: its PageRank within the site, on a logarithmic
@@ -26,14 +25,15 @@ func (g *Graph) Scores(ctx context.Context, run storage.Reader) (Scores, error) 
 	if g.scores != nil {
 		return g.scores, nil
 	}
-	r := ranking{run: run, rank: make([]float32, len(g.depths)), pending: g.arrivals(), hasLinks: make([]bool, len(g.depths))}
+	size := len(g.depths)
+	r := ranking{run: run, rank: make([]float32, size), pending: g.arrivals(), hasLinks: make([]bool, size), lastSource: make([]queue.ID, size)}
 	for round := 0; round < rounds && (round < fewRounds || r.keptLinks <= maxKeptLinks); round++ {
-		for first := 0; first < len(r.rank); first += pagesPerBlock {
-			links, err := r.block(ctx, first)
-			if err != nil {
-				return nil, err
-			}
-			r.spread(links)
+		for _, block := range r.kept {
+			r.spread(block)
+		}
+		notKept := g.sources[min(len(r.kept)*pagesPerRead, len(g.sources)):]
+		if err := r.spreadStored(ctx, notKept); err != nil {
+			return nil, err
 		}
 	}
 	g.scores = r.scores()
@@ -65,7 +65,11 @@ type ranking struct {
 
 	kept      []linkBlock
 	keptLinks int
-	edges     []queue.Edge
+
+	// For reading a block.
+	edges      []queue.Edge
+	read       linkBlock
+	lastSource []queue.ID // by target, so that a page's many links to it count once
 }
 
 // A linkBlock holds the distinct targets of some pages.
@@ -80,24 +84,24 @@ type linkingPage struct {
 	redirects bool
 }
 
-func (r *ranking) block(ctx context.Context, first int) (block linkBlock, err error) {
-	if number := first / pagesPerBlock; number < len(r.kept) {
-		return r.kept[number], nil
+// spreadStored reads the pages' links and spreads rank along them. It keeps them while there is room.
+func (r *ranking) spreadStored(ctx context.Context, pages []queue.ID) (err error) {
+	if len(pages) > 0 {
+		clear(r.lastSource)
 	}
-	var ids []queue.ID
-	for id := max(first, 1); id < min(first+pagesPerBlock, len(r.rank)); id++ {
-		ids = append(ids, queue.ID(id))
+	for chunk := range slices.Chunk(pages, pagesPerRead) {
+		r.edges, err = r.run.AppendEdges(ctx, r.edges[:0], chunk)
+		if err != nil {
+			return err
+		}
+		r.readBlock()
+		r.spread(r.read)
+		if r.keptLinks <= maxKeptLinks {
+			r.keptLinks += len(r.read.targets)
+			r.kept = append(r.kept, linkBlock{slices.Clone(r.read.pages), slices.Clone(r.read.targets)})
+		}
 	}
-	r.edges, err = r.run.AppendEdges(ctx, r.edges[:0], ids)
-	if err != nil {
-		return block, err
-	}
-	block = newLinkBlock(slices.DeleteFunc(r.edges, passesNoRank))
-	if r.keptLinks <= maxKeptLinks {
-		r.keptLinks += len(block.targets)
-		r.kept = append(r.kept, block)
-	}
-	return block, nil
+	return nil
 }
 
 func passesNoRank(edge queue.Edge) bool {
@@ -105,23 +109,21 @@ func passesNoRank(edge queue.Edge) bool {
 	return edge.From == edge.To || !kind.IsClick() && !kind.IsRedirect()
 }
 
-// newLinkBlock takes edges in which those of one page come together.
-func newLinkBlock(edges []queue.Edge) linkBlock {
-	block := linkBlock{targets: make([]queue.ID, 0, len(edges))}
-	for len(edges) > 0 {
-		page := linkingPage{id: edges[0].From, redirects: storage.LinkKind(edges[0].Kind) == storage.LinkRedirect}
-		start := len(block.targets)
-		for len(edges) > 0 && edges[0].From == page.id {
-			block.targets = append(block.targets, edges[0].To)
-			edges = edges[1:]
+// readBlock turns the edges, in which those of one page come together, into a block.
+func (r *ranking) readBlock() {
+	pages, targets := r.read.pages[:0], r.read.targets[:0]
+	for _, edge := range r.edges {
+		if passesNoRank(edge) || r.lastSource[edge.To] == edge.From {
+			continue
 		}
-		slices.Sort(block.targets[start:])
-		distinct := len(slices.Compact(block.targets[start:]))
-		block.targets = block.targets[:start+distinct]
-		page.targets = uint32(distinct)
-		block.pages = append(block.pages, page)
+		r.lastSource[edge.To] = edge.From
+		if len(pages) == 0 || pages[len(pages)-1].id != edge.From {
+			pages = append(pages, linkingPage{id: edge.From, redirects: storage.LinkKind(edge.Kind) == storage.LinkRedirect})
+		}
+		pages[len(pages)-1].targets++
+		targets = append(targets, edge.To)
 	}
-	return block
+	r.read = linkBlock{pages, targets}
 }
 
 func (r *ranking) spread(block linkBlock) {

@@ -22,7 +22,7 @@ type Group struct {
 	Causes   []*audit.Cause
 	Shown    []FindingRow // the new ones, and those that touch most pages
 
-	kept []audit.Finding // the candidates for Shown
+	kept []*audit.Finding // the candidates for Shown
 }
 
 // Hidden counts the findings that are not in Shown.
@@ -40,12 +40,12 @@ func (g *Group) add(f *audit.Finding) {
 		g.trim()
 	}
 	wasTrimmed := g.Count > 2*maxFindingsShown
-	if !wasTrimmed || byInterest(*f, g.kept[maxFindingsShown-1]) < 0 {
-		g.kept = append(g.kept, *f)
+	if !wasTrimmed || byInterest(f, g.kept[maxFindingsShown-1]) < 0 {
+		g.kept = append(g.kept, new(*f))
 	}
 }
 
-func byInterest(a, b audit.Finding) int {
+func byInterest(a, b *audit.Finding) int {
 	switch {
 	case a.New == b.New:
 		return b.SourceCount - a.SourceCount
@@ -69,10 +69,10 @@ func (g *Group) show(ctx context.Context, a *audit.Audit) error {
 		if size >= maxGroupBytes {
 			break
 		}
-		if err := a.LoadSources(ctx, &finding); err != nil {
+		if err := a.LoadSources(ctx, finding); err != nil {
 			return err
 		}
-		row := newFindingRow(&finding)
+		row := newFindingRow(finding)
 		g.Shown = append(g.Shown, row)
 		size += row.textSize()
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
@@ -22,8 +23,10 @@ const (
 // A pack holds the HTML report's data as named columns, each a deflate stream of its own.
 // Like values lie together and so compress well, and page/pack.js decodes only the columns that a view needs.
 type pack struct {
-	columns          []*packColumn
-	compressor       *flate.Writer // shared, as it takes a megabyte
+	columns []*packColumn
+	// The compressors are shared, as each takes a megabyte. The second is nil until it is needed.
+	quick, thorough  *flate.Writer
+	chunk            bytes.Buffer // for compressing
 	packed, unpacked int
 }
 
@@ -32,13 +35,25 @@ type packColumn struct {
 	pack    *pack
 	name    string
 	pending []byte
-	packed  bytes.Buffer
-	last    int // for addDelta
+	packed  [][]byte // the chunks, each of its own size
+	last    int      // for addDelta
 }
 
 func newPack() *pack {
-	compressor, _ := flate.NewWriter(nil, flate.DefaultCompression) // the level is valid
-	return &pack{compressor: compressor}
+	const quickLevel = 2                         // half the default's time, for 6% more bytes
+	quick, _ := flate.NewWriter(nil, quickLevel) // the level is valid
+	return &pack{quick: quick}
+}
+
+// compressor spends more time once room may run short.
+func (p *pack) compressor() *flate.Writer {
+	if p.packed < maxPackedBytes/2 {
+		return p.quick
+	}
+	if p.thorough == nil {
+		p.thorough, _ = flate.NewWriter(nil, flate.DefaultCompression) // the level is valid
+	}
+	return p.thorough
 }
 
 func (p *pack) column(name string) *packColumn {
@@ -88,24 +103,30 @@ func (c *packColumn) compressIfFull() {
 
 // compress ends a chunk with Flush, after which another may follow in the same stream, or the last with Close.
 func (c *packColumn) compress(end func(*flate.Writer) error) {
-	before := c.packed.Len()
-	compressor := c.pack.compressor
-	compressor.Reset(&c.packed)
+	chunk := &c.pack.chunk
+	chunk.Reset()
+	compressor := c.pack.compressor()
+	compressor.Reset(chunk)
 	_, _ = compressor.Write(c.pending) // a buffer cannot fail
 	_ = end(compressor)
-	c.pack.packed += c.packed.Len() - before
+	c.packed = append(c.packed, bytes.Clone(chunk.Bytes()))
+	c.pack.packed += chunk.Len()
 	c.pack.unpacked += len(c.pending)
 	c.pending = c.pending[:0]
 }
 
 // writeHTML ends the columns, and writes an element for each.
 func (p *pack) writeHTML(out io.Writer) error {
+	buffered := bufio.NewWriterSize(out, outputBufferSize) // keeps the first error
 	for _, column := range p.columns {
 		column.compress((*flate.Writer).Close)
-		encoded := base64.StdEncoding.EncodeToString(column.packed.Bytes())
-		if _, err := fmt.Fprintf(out, "<data data-column=%q value=\"%s\"></data>\n", column.name, encoded); err != nil {
-			return err
+		_, _ = fmt.Fprintf(buffered, `<data data-column=%q value="`, column.name)
+		encoder := base64.NewEncoder(base64.StdEncoding, buffered)
+		for _, chunk := range column.packed {
+			_, _ = encoder.Write(chunk)
 		}
+		_ = encoder.Close()
+		_, _ = buffered.WriteString("\"></data>\n")
 	}
-	return nil
+	return buffered.Flush()
 }

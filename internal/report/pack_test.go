@@ -1,15 +1,19 @@
 package report
 
 import (
+	"bytes"
 	"compress/flate"
 	"encoding/hex"
 	"io"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/politely/politely/storage"
 )
 
 func TestAFullPackIsWholeAndUnder25MB(t *testing.T) {
@@ -33,7 +37,7 @@ func TestAFullPackIsWholeAndUnder25MB(t *testing.T) {
 	require.NoError(t, p.writeHTML(&page))
 	assert.Less(t, page.Len()+len(pageScript())+len(pageStyle()), 25_000_000)
 
-	unpacked, err := io.ReadAll(flate.NewReader(&p.columns[0].packed))
+	unpacked, err := io.ReadAll(flate.NewReader(bytes.NewReader(bytes.Join(p.columns[0].packed, nil))))
 	require.NoError(t, err)
 	assert.True(t, first.String() == string(unpacked), "the chunks are one stream")
 }
@@ -42,4 +46,33 @@ func TestWhatIsLeftOutIsNamedWithItsExport(t *testing.T) {
 	assert.Empty(t, leftOut{}.Sentences())
 	assert.Equal(t, []string{"Left out for size: the links in 1,200 pages. “politely export links” has them all."},
 		leftOut{LinksOfPages: 1200}.Sentences())
+}
+
+func TestLabelsThatDifferGetTheirOwnPositions(t *testing.T) {
+	var labels []storage.Link
+	for n := range 300 {
+		text := strconv.Itoa(n)
+		for kind := range storage.LinkInvalid {
+			labels = append(labels, storage.Link{Kind: kind, Text: text}, storage.Link{Kind: kind, Text: text, Nofollow: true},
+				storage.Link{Kind: kind, Fragment: text}, storage.Link{Kind: kind, Text: text, Fragment: text})
+		}
+	}
+	var index hashIndex
+	for _, isFirstRound := range []bool{true, false} {
+		for i := range labels {
+			position, isNew := index.add(hashLabel(&labels[i]))
+			require.Equal(t, i, position)
+			require.Equal(t, isFirstRound, isNew)
+		}
+	}
+}
+
+func TestEveryByteIsJudgedAtEveryPosition(t *testing.T) {
+	for at := range 19 {
+		for c := range 256 {
+			text := []byte(strings.Repeat(" ~", 10)[:19])
+			text[at] = byte(c)
+			require.Equal(t, ' ' <= c && c <= '~', isPrintableASCII(string(text)), "%q", text)
+		}
+	}
 }

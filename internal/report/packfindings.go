@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -48,6 +49,8 @@ type findingPacker struct {
 
 	// A mention is a place without its page. A link in a menu is one mention, however many pages have it.
 	mentions                 map[audit.Source]int
+	lastMention              audit.Source
+	lastNumber               int
 	mentionLink, mentionText *packColumn
 	mentionFile, mentionLine *packColumn
 }
@@ -62,15 +65,28 @@ func (p *packer) packFindings(ctx context.Context, s *Summary) error {
 		mentionLink: p.column("mention.link"), mentionText: p.column("mention.text"),
 		mentionFile: p.column("mention.file"), mentionLine: p.column("mention.line"),
 	}
-	return p.audit.Walk(ctx, audit.Visitor{Finding: func(finding *audit.Finding) error {
+	toCome := s.Totals
+	err := s.EachFinding(ctx, func(finding *audit.Finding) error {
+		toCome[finding.Severity]--
 		cause, isPacked := causes[finding.Cause]
-		if !isPacked || !f.hasRoomFor(finding.Severity) {
-			p.overview.LeftOut.Findings++
-			return nil
+		if isPacked && f.hasRoomFor(finding.Severity) {
+			return f.add(ctx, finding, cause)
 		}
-		return f.add(ctx, finding, cause)
-	}})
+		errorMayFit := toCome[audit.Error] > 0 && f.hasRoomFor(audit.Error)
+		if !errorMayFit && !f.hasRoomFor(audit.Warning) {
+			return errNoRoom
+		}
+		return nil
+	})
+	p.overview.LeftOut.Findings = s.Totals.AtLeast(audit.Notice) - f.findings
+	if errors.Is(err, errNoRoom) {
+		return nil
+	}
+	return err
 }
+
+// errNoRoom ends a walk from which nothing more can be packed.
+var errNoRoom = errors.New("the report is full")
 
 // hasRoomFor keeps the last of the room for errors.
 func (f *findingPacker) hasRoomFor(severity audit.Severity) bool {
@@ -117,19 +133,28 @@ func (f *findingPacker) addPlace(ctx context.Context, source audit.Source) error
 		return err
 	}
 	source.URL = ""
-	mention, isKnown := f.mentions[source]
-	if !isKnown {
-		mention = len(f.mentions)
-		f.mentions[source] = mention
-		f.mentionLink.addText(source.Link)
-		f.mentionText.addText(source.Text)
-		f.mentionFile.addText(source.File)
-		f.mentionLine.addNumber(source.Line)
-	}
 	f.places++
 	f.placePage.addDelta(page)
-	f.placeMention.addNumber(mention)
+	f.placeMention.addNumber(f.numberOfMention(source))
 	return nil
+}
+
+func (f *findingPacker) numberOfMention(mention audit.Source) int {
+	if len(f.mentions) > 0 && mention == f.lastMention {
+		return f.lastNumber
+	}
+	number, isKnown := f.mentions[mention]
+	if !isKnown {
+		number = len(f.mentions)
+		f.mentions[mention] = number
+		f.mentionLink.addText(mention.Link)
+		f.mentionText.addText(mention.Text)
+		f.mentionFile.addText(mention.File)
+		f.mentionLine.addNumber(mention.Line)
+	}
+	f.lastMention = mention
+	f.lastNumber = number
+	return number
 }
 
 // A change is one line of a difference: a field, or a URL that robots.txt now treats otherwise.

@@ -1,10 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"context"
-	"hash/maphash"
 	"slices"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/storage"
@@ -19,13 +19,6 @@ const (
 	firstKnownLabel
 )
 
-// A linkLabel is all of a link but its two ends.
-type linkLabel struct {
-	kind           storage.LinkKind
-	nofollow       bool
-	text, fragment string
-}
-
 // A linkPacker packs each page's links in order of target, as the gaps between the targets' numbers.
 // A menu then gives the same bytes on every page, and a link's text is seldom more than a zero.
 type linkPacker struct {
@@ -33,30 +26,35 @@ type linkPacker struct {
 	from, count, gap, label        *packColumn
 	kind, nofollow, text, fragment *packColumn
 
-	seed      maphash.Seed
-	labels    map[uint64]uint32 // positions, by hash
-	lastLabel []uint64          // hashes, by target
+	labels    hashIndex
+	lastLabel []uint64 // hashes, by target
 
-	packed  int
-	links   []storage.Link
-	targets []linkTarget
+	packed     int
+	links      []storage.Link
+	targets    []linkTarget
+	unnumbered []queue.ID
 }
 
-type linkTarget struct{ number, link int }
+// A linkTarget is the number of a link's target, and below it the link's position in its page. So it sorts as a plain integer.
+type linkTarget uint64
+
+func (t linkTarget) number() int   { return int(t >> 32) }
+func (t linkTarget) position() int { return int(uint32(t)) }
 
 func (p *packer) packLinks(ctx context.Context) error {
 	l := linkPacker{
-		packer: p, seed: maphash.MakeSeed(), labels: map[uint64]uint32{},
-		from: p.column("linker.url"), count: p.column("linker.links"), gap: p.column("link.gap"), label: p.column("link.label"),
+		packer: p,
+		from:   p.column("linker.url"), count: p.column("linker.links"), gap: p.column("link.gap"), label: p.column("link.label"),
 		kind: p.column("label.kind"), nofollow: p.column("label.nofollow"),
 		text: p.column("label.text"), fragment: p.column("label.fragment"),
 	}
+	p.onlyIDsToCome = true
 	sources := p.fetched
 	for _, file := range p.audit.Sitemaps() {
 		sources = append(sources, file.ID)
 	}
 	for i, id := range sources {
-		if l.packed >= maxPackedLinks || len(l.labels) >= maxPackedLabels || p.isFilledTo(linksEndAt) {
+		if l.packed >= maxPackedLinks || l.labels.count >= maxPackedLabels || p.isFilledTo(linksEndAt) {
 			p.overview.LeftOut.LinksOfPages = len(sources) - i
 			break
 		}
@@ -72,46 +70,73 @@ func (l *linkPacker) addPage(ctx context.Context, id queue.ID) (err error) {
 	if err != nil || len(l.links) == 0 {
 		return err
 	}
-	from, err := l.numberOfID(ctx, id)
-	if err != nil {
+	if err := l.numberEnds(ctx, id); err != nil {
 		return err
 	}
 	l.targets = l.targets[:0]
 	for i := range l.links {
-		number, err := l.numberOfID(ctx, l.links[i].To)
-		if err != nil {
-			return err
-		}
-		l.targets = append(l.targets, linkTarget{number, i})
+		l.targets = append(l.targets, linkTarget(l.numberByID[l.links[i].To]-1)<<32|linkTarget(i))
 	}
-	slices.SortFunc(l.targets, func(a, b linkTarget) int { return cmp.Or(a.number-b.number, a.link-b.link) })
+	slices.Sort(l.targets)
 
-	l.from.addDelta(from)
+	l.from.addDelta(int(l.numberByID[id] - 1))
 	l.count.addNumber(len(l.targets))
 	l.packed += len(l.targets)
 	l.lastLabel = append(l.lastLabel, make([]uint64, l.urls-len(l.lastLabel))...)
 	previous := 0
 	for _, target := range l.targets {
-		l.gap.addNumber(target.number - previous)
-		l.label.addNumber(l.labelCode(&l.links[target.link], target.number))
-		previous = target.number
+		l.gap.addNumber(target.number() - previous)
+		l.label.addNumber(l.labelCode(&l.links[target.position()], target.number()))
+		previous = target.number()
 	}
 	return nil
 }
 
+// numberEnds sees that a page and the targets of its links have numbers.
+func (l *linkPacker) numberEnds(ctx context.Context, page queue.ID) error {
+	ids := l.unnumbered[:0]
+	if l.numberByID[page] == 0 {
+		ids = append(ids, page)
+	}
+	for i := range l.links {
+		if to := l.links[i].To; l.numberByID[to] == 0 {
+			ids = append(ids, to)
+		}
+	}
+	l.unnumbered = ids
+	if len(ids) == 0 {
+		return nil
+	}
+	slices.Sort(ids)
+	return l.numberIDs(ctx, slices.Compact(ids))
+}
+
 func (l *linkPacker) labelCode(link *storage.Link, target int) int {
-	hash := maphash.Comparable(l.seed, linkLabel{link.Kind, link.Nofollow, link.Text, link.Fragment})
+	hash := hashLabel(link)
 	if l.lastLabel[target] == hash {
 		return labelAsBefore
 	}
 	l.lastLabel[target] = hash
-	if position, isKnown := l.labels[hash]; isKnown {
-		return firstKnownLabel + int(position)
+	if position, isNew := l.labels.add(hash); !isNew {
+		return firstKnownLabel + position
 	}
-	l.labels[hash] = uint32(len(l.labels))
 	l.kind.addText(link.Kind.String())
 	l.nofollow.addFlag(link.Nofollow)
 	l.text.addText(link.Text)
 	l.fragment.addText(link.Fragment)
 	return labelIsNew
+}
+
+// hashLabel hashes a link's label, which is all of it but its two ends. The hash is never 0.
+func hashLabel(link *storage.Link) uint64 {
+	hash := xxh3.HashString(link.Text)
+	if link.Fragment != "" {
+		hash = xxh3.HashStringSeed(link.Fragment, hash)
+	}
+	// These are no seed, as a small change of seed can undo one of a short text.
+	hash = hash<<1 ^ uint64(link.Kind)<<2
+	if link.Nofollow {
+		hash ^= 2
+	}
+	return hash | 1
 }

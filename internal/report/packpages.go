@@ -38,10 +38,11 @@ type packer struct {
 	run      storage.Reader
 	overview *overview
 
-	numberByURL map[uint64]int
-	numberByID  []uint32 // one more than the number, so that 0 is none
-	urls        int
-	fetched     []queue.ID // the table's pages that may have links
+	numberByURL   map[uint64]int
+	numberByID    []uint32 // one more than the number, so that 0 is none
+	onlyIDsToCome bool     // so numberByURL need not grow, which spares it the many targets of links
+	urls          int
+	fetched       []queue.ID // the table's pages that may have links
 
 	otherURL, otherStatus, otherResult, otherRedirect, otherIsExternal *packColumn
 
@@ -192,7 +193,9 @@ func (p *packer) unicodeLabels() map[string]string {
 func (p *packer) giveNumber(record *storage.Record) int {
 	number := p.urls
 	p.urls++
-	p.numberByURL[xxh3.HashString(record.URL)] = number
+	if !p.onlyIDsToCome {
+		p.numberByURL[xxh3.HashString(record.URL)] = number
+	}
 	p.numberByID[record.ID] = uint32(number + 1)
 	return number
 }
@@ -209,12 +212,15 @@ func (p *packer) numberOfURL(ctx context.Context, url string) (int, error) {
 	return p.numberOfRecord(&record), err
 }
 
-func (p *packer) numberOfID(ctx context.Context, id queue.ID) (int, error) {
-	if known := p.numberByID[id]; known != 0 {
-		return int(known) - 1, nil
+// numberIDs gives numbers to URLs that have none. The IDs must rise.
+func (p *packer) numberIDs(ctx context.Context, ids []queue.ID) error {
+	for record, err := range p.run.RecordsOf(ctx, ids) {
+		if err != nil {
+			return err
+		}
+		p.numberOfRecord(record)
 	}
-	record, err := p.run.Record(ctx, id)
-	return p.numberOfRecord(&record), err
+	return nil
 }
 
 // numberOfRecord packs what little the report shows of a URL outside the page table.

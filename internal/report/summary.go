@@ -33,6 +33,7 @@ type Summary struct {
 	groups     map[groupKey]*Group
 	note       *audit.NoteWriter
 	tally      *audit.Tally
+	kept       keptFindings
 }
 
 type groupKey struct {
@@ -95,6 +96,7 @@ func (s *Summary) add(f *audit.Finding) error {
 	s.Totals[f.Severity]++
 	s.note.Add(f)
 	s.tally.Add(f)
+	s.kept.add(f)
 	if !f.New {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 )
@@ -32,6 +33,14 @@ func defuse(text string) string {
 }
 
 func isPrintableASCII(text string) bool {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	// Eight bytes at a time. The high bit is set by taking a space from a control character, and by adding one to DEL.
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64([]byte(text[:8]))
+		if (word|(word-ones*' ')|(word+ones))&highBits != 0 {
+			return false
+		}
+	}
 	for i := range len(text) {
 		if text[i] < ' ' || text[i] > '~' {
 			return false
