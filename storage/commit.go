@@ -122,7 +122,7 @@ func (c *commit) writeResult(update *queue.Update, result *Result) error {
 	slot := numberKey(update.After.Slot)
 	return errors.Join(
 		c.put(c.pages, slot, func(data []byte) []byte { return AppendFacts(data, update.After.ID, &result.Page) }),
-		c.put(c.links, slot, func(data []byte) []byte { return appendLinks(data, result.Links) }),
+		c.put(c.links, slot, func(data []byte) []byte { return appendLinks(data, result) }),
 	)
 }
 

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/internal/wire"
@@ -83,61 +82,4 @@ func decodePage(value []byte, page *Page) error {
 		pageFields(&c, page)
 	}
 	return damageIn(&c)
-}
-
-// appendLinks writes the count, each link's target and kind, and only then each
-// link's other fields. Walking the link graph need not read those.
-func appendLinks(data []byte, links []Link) []byte {
-	c := beginRecord(data)
-	c.WriteNumber(uint64(len(links)))
-	for i := range links {
-		c.WriteNumber(uint64(links[i].To))
-		c.WriteNumber(uint64(links[i].Kind))
-	}
-	for i := range links {
-		c.Record(links[i].Fields)
-	}
-	return appendChecksum(c.Bytes(), len(data))
-}
-
-func decodeLinks(links []Link, value []byte) ([]Link, error) {
-	c, isFormat1, err := openRecord(value)
-	if err != nil {
-		return links, err
-	}
-	first, count := len(links), c.ReadLength()
-	links = append(links, make([]Link, count)...)
-	added := links[first:]
-	if isFormat1 {
-		readFormat1Links(&c, added)
-		return links, damageIn(&c)
-	}
-	for i := range added {
-		added[i].To = queue.ID(c.ReadNumber())
-		added[i].Kind = LinkKind(c.ReadNumber())
-	}
-	for i := range added {
-		c.Record(added[i].Fields)
-	}
-	return links, damageIn(&c)
-}
-
-func decodeEdges(edges []queue.Edge, from queue.ID, value []byte) ([]queue.Edge, error) {
-	c, isFormat1, err := openRecord(value)
-	if err != nil {
-		return edges, err
-	}
-	count := c.ReadLength()
-	edges = slices.Grow(edges, count)
-	for range count {
-		edge := queue.Edge{From: from}
-		if isFormat1 {
-			edge.To, edge.Kind = unpackFormat1Edge(c.ReadNumber())
-		} else {
-			edge.To = queue.ID(c.ReadNumber())
-			edge.Kind = uint8(c.ReadNumber())
-		}
-		edges = append(edges, edge)
-	}
-	return edges, damageIn(&c)
 }

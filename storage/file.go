@@ -37,8 +37,9 @@ type runFile struct {
 	// loan is set if the snapshot is of a file that this process writes. The writer then owns db.
 	loan *loan
 
-	urls  []cachedURL // the targets of recently read links, by ID modulo the length
-	index urlIndex
+	urls   []cachedURL // the targets of recently read links, by ID modulo the length
+	index  urlIndex
+	sorter *linkSorter // nil until it is needed
 
 	bodyReader *bodypack.Reader // nil for a draft
 }

@@ -22,12 +22,21 @@ func (c *Codec) has(key uint64, isSet bool) bool {
 	return isSet
 }
 
+// mayHave is false for a writer, and for a reader that knows the field to be missing. It is small enough to be inlined.
+func (c *Codec) mayHave(tag Tag) bool { return c.nextKey>>1 <= uint64(tag) }
+
 type integer interface {
 	~uint8 | ~uint16 | ~uint32 | ~uint64 | ~int | ~int64
 }
 
 // Number codes an integer.
 func Number[N integer](c *Codec, tag Tag, n *N) {
+	if *n != 0 || c.mayHave(tag) {
+		codeNumber(c, tag, n)
+	}
+}
+
+func codeNumber[N integer](c *Codec, tag Tag, n *N) {
 	if !c.has(tag.numberKey(), *n != 0) {
 		return
 	}
@@ -40,7 +49,7 @@ func Number[N integer](c *Codec, tag Tag, n *N) {
 
 // Bool codes a flag.
 func Bool(c *Codec, tag Tag, flag *bool) {
-	if *flag || c.at < c.end { // see Text
+	if *flag || c.mayHave(tag) {
 		codeBool(c, tag, flag)
 	}
 }
@@ -70,8 +79,7 @@ func Time(c *Codec, tag Tag, t *time.Time) {
 
 // Text codes any bytes, of any length.
 func Text(c *Codec, tag Tag, text *string) {
-	// Most fields of a link are unset. This test is inlined, and spares them a call.
-	if *text != "" || c.at < c.end {
+	if *text != "" || c.mayHave(tag) {
 		codeTaggedText(c, tag, text)
 	}
 }

@@ -11,15 +11,20 @@ package wire
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 )
 
 // ErrMalformed reports data that no [Codec] wrote.
 var ErrMalformed = errors.New("a record is malformed")
 
+const noKey = math.MaxUint64
+
 // A Codec either writes or reads. A reader leaves alone the fields that the data lacks.
 type Codec struct {
 	data    []byte
 	reading bool
+	// nextKey spares the fields that are unset a call: no key before it is left to read. It is 0 if unknown.
+	nextKey uint64
 
 	// The rest is for reading.
 	at, end   int    // what is left of the innermost record
@@ -28,7 +33,7 @@ type Codec struct {
 }
 
 // NewWriter returns a codec that appends to data.
-func NewWriter(data []byte) Codec { return Codec{data: data} }
+func NewWriter(data []byte) Codec { return Codec{data: data, nextKey: noKey} }
 
 // NewReader returns a codec that reads data. Nothing that it returns refers to data.
 func NewReader(data []byte) Codec { return Codec{data: data, reading: true, end: len(data)} }
@@ -46,6 +51,9 @@ func (c *Codec) Err() error {
 
 // WriteNumber writes a number that has no tag.
 func (c *Codec) WriteNumber(n uint64) { c.data = binary.AppendUvarint(c.data, n) }
+
+// WriteBytes writes bytes that have neither a tag nor a length.
+func (c *Codec) WriteBytes(text string) { c.data = append(c.data, text...) }
 
 // ReadNumber reads a number that has no tag.
 func (c *Codec) ReadNumber() uint64 {
@@ -73,8 +81,18 @@ func (c *Codec) ReadLength() int {
 }
 
 // ReadText reads a text that has no tag.
-func (c *Codec) ReadText() string {
-	length := c.ReadLength()
+func (c *Codec) ReadText() string { return c.ReadBytes(c.ReadNumber()) }
+
+// ReadRest reads all that is left of the record.
+func (c *Codec) ReadRest() string { return c.ReadBytes(uint64(c.end - c.at)) }
+
+// ReadBytes reads what [Codec.WriteBytes] wrote.
+func (c *Codec) ReadBytes(count uint64) string {
+	if count > uint64(c.end-c.at) {
+		c.fail()
+		return ""
+	}
+	length := int(count)
 	if length == 0 {
 		return ""
 	}
@@ -104,11 +122,13 @@ func (c *Codec) enter() (outerEnd int) {
 	length := c.ReadLength()
 	outerEnd = c.end
 	c.end = c.at + length
+	c.nextKey = 0
 	return outerEnd
 }
 
 func (c *Codec) leave(outerEnd int) {
 	c.at = c.end
+	c.nextKey = 0
 	if !c.malformed {
 		c.end = outerEnd
 	}
@@ -140,9 +160,11 @@ func (c *Codec) find(wanted uint64) bool {
 		key := c.ReadNumber()
 		switch {
 		case key == wanted:
+			c.nextKey = 0
 			return true
 		case key > wanted:
 			c.at = start
+			c.nextKey = key
 			return false
 		case key&hasLength != 0:
 			length := c.ReadLength()
@@ -151,5 +173,6 @@ func (c *Codec) find(wanted uint64) bool {
 			c.ReadNumber()
 		}
 	}
+	c.nextKey = noKey
 	return false
 }
