@@ -88,33 +88,3 @@ func (b *bench) writeInputFiles(scale int) error {
 		os.WriteFile(b.path("sitemap.xml"), sitemap, 0o600),
 	)
 }
-
-// night compares a recrawl of the unchanged manuals with the first crawl, audit and report included.
-func (b *bench) night(ctx context.Context) error {
-	origin, stop, err := b.serveManuals(ctx)
-	if err != nil {
-		return err
-	}
-	defer stop()
-	var (
-		runs  [2][]usage
-		bytes [2]int
-	)
-	for range b.rounds {
-		crawl := b.crawl(flatOut(origin + "/")...)
-		for night := range runs {
-			used, err := b.measure(ctx, crawl)
-			if err != nil {
-				return err
-			}
-			runs[night] = append(runs[night], used)
-			_, bytes[night], err = b.takeServed()
-			if err != nil {
-				return err
-			}
-		}
-	}
-	header("An unchanged night against the first", "Bytes", "CPU")
-	row("Manuals", fmt.Sprintf("%.1f%%", 100*float64(bytes[1])/float64(bytes[0])), ratio(median(runs[1]).cpu, median(runs[0]).cpu))
-	return nil
-}

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -22,12 +21,8 @@ func flatOut(url string) []string {
 func (b *bench) costPerPage(ctx context.Context) error {
 	header("Site", "Pages", "CPU, µs a page", "× wget2", "× colly", "× colly, wall time", "× net/http", "With audit, × wget2")
 	for _, site := range staticSites {
-		write := sync.OnceValue(func() error { return site.write(b.path(site.name)) })
-		for _, how := range []delivery{{"plain", "http", ""}, {"gzip", "http", "; gzip_static on"}, {"TLS", "https", "ssl"}} {
+		for _, how := range []delivery{plain, gzipped, encrypted} {
 			if name := site.name + ", " + how.name; strings.Contains(name, b.sites) {
-				if err := write(); err != nil {
-					return err
-				}
 				if err := b.compare(ctx, name, site, how); err != nil {
 					return fmt.Errorf("%s: %w", name, err)
 				}
@@ -38,7 +33,7 @@ func (b *bench) costPerPage(ctx context.Context) error {
 }
 
 func (b *bench) compare(ctx context.Context, name string, site staticSite, how delivery) error {
-	origin, stop, err := b.serve(ctx, b.path(site.name), how)
+	origin, stop, err := b.serveSite(ctx, site, how)
 	if err != nil {
 		return err
 	}

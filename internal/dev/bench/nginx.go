@@ -28,12 +28,18 @@ http {
   client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
   ssl_certificate certificate.pem; ssl_certificate_key certificate.pem;
   sendfile on; keepalive_requests 1000000;
-  server { root "%s"; listen %s %s; location /p/ { default_type text/html; } location /pages/ { if ($is_args) { return 404; } } }
+  server { root "%s"; listen %s %s; location /p/ { default_type text/html; } location /pages/ { if ($request_uri ~ "[?]") { return 404; } } }
 }`
 )
 
 // A delivery is how nginx sends the pages.
 type delivery struct{ name, scheme, directives string }
+
+var (
+	plain     = delivery{"plain", "http", ""}
+	gzipped   = delivery{"gzip", "http", "; gzip_static on"}
+	encrypted = delivery{"TLS", "https", "ssl"}
+)
 
 // serve starts nginx on a folder. It runs until stop is called.
 func (b *bench) serve(ctx context.Context, root string, how delivery) (origin string, stop func(), err error) {
@@ -61,11 +67,19 @@ func (b *bench) serve(ctx context.Context, root string, how delivery) (origin st
 	return how.scheme + "://" + address, stop, nil
 }
 
-func (b *bench) serveManuals(ctx context.Context) (origin string, stop func(), err error) {
-	if err := writeManuals(b.path("Manuals")); err != nil {
-		return "", nil, err
+// serveSite writes the site to disk, unless it is there already.
+func (b *bench) serveSite(ctx context.Context, site staticSite, how delivery) (origin string, stop func(), err error) {
+	root := b.path(site.name)
+	if _, err := os.Stat(root); err != nil {
+		if err := site.write(root); err != nil {
+			return "", nil, err
+		}
 	}
-	return b.serve(ctx, b.path("Manuals"), delivery{"plain", "http", ""})
+	return b.serve(ctx, root, how)
+}
+
+func (b *bench) serveManuals(ctx context.Context) (origin string, stop func(), err error) {
+	return b.serveSite(ctx, manuals, plain)
 }
 
 // writeCertificate borrows httptest's, which is for 127.0.0.1.
