@@ -30,7 +30,7 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["**/robots/*.go", "**/storage/facts/*.go", "**/internal/weburl/*.go", "**/internal/sitemap/*.go", "**/internal/dev/testsite/*.go", "**/internal/demo/*.go", "!$test"]
+          files: ["**/robots/*.go", "**/storage/facts/*.go", "**/internal/weburl/*.go", "**/internal/htmltoken/*.go", "**/internal/sitemap/*.go", "**/internal/dev/testsite/*.go", "**/internal/demo/*.go", "!$test"]
           deny: &ours
             - pkg: github.com/politely/politely/
               desc: imports run one way
@@ -52,6 +52,7 @@ linters:
           files: ["**/internal/pagefacts/*.go", "!$test"]
           list-mode: lax
           allow:
+            - github.com/politely/politely/internal/htmltoken$
             - github.com/politely/politely/storage$
             - github.com/politely/politely/storage/facts$
           deny: *ours

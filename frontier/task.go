@@ -72,6 +72,7 @@ func (t *task) request(permit *scheduler.Permit) *scheduler.Request {
 		request.Destination = queue.ToDocument
 		request.MayBeSitemap = t.Depth == 0 || t.InSitemap
 		request.Depth = t.Depth
+		request.IsLent = t.Via != 0
 	default:
 	}
 	return request

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
+
+	"github.com/politely/politely/internal/htmltoken"
 )
 
 // These are for testing eight bytes at once.
@@ -102,24 +103,20 @@ func metaEncoding(body []byte) pageEncoding {
 	if !mayHaveMetaCharset(body) {
 		return pageEncoding{}
 	}
-	tokens := html.NewTokenizer(bytes.NewReader(body))
-	for token := tokens.Next(); token != html.ErrorToken; token = tokens.Next() {
-		if token != html.StartTagToken && token != html.SelfClosingTagToken {
+	var tokens htmltoken.Tokenizer
+	tokens.Reset(body, false)
+	for kind := tokens.Next(); kind != htmltoken.End; kind = tokens.Next() {
+		if kind != htmltoken.StartTag || tokens.Tag() != htmltoken.Meta {
 			continue
 		}
-		switch name, _ := tokens.TagName(); string(name) {
-		case "noscript":
-			tokens.NextIsNotRawText()
-		case "meta":
-			if e := lookUpInPage(metaLabel(tokens)); e.Encoding != nil {
-				return e
-			}
+		if e := lookUpInPage(metaLabel(&tokens)); e.Encoding != nil {
+			return e
 		}
 	}
 	return pageEncoding{}
 }
 
-// mayHaveMetaCharset spares a page that declares nothing the tokenizer, which costs more than the whole scan.
+// mayHaveMetaCharset spares a page that declares nothing a second pass of the tokenizer.
 func mayHaveMetaCharset(body []byte) bool {
 	for len(body) > len("<meta") {
 		body = body[wordsWithoutMeta(body):]
@@ -151,25 +148,14 @@ func wordsWithoutMeta(text []byte) (length int) {
 }
 
 // metaLabel returns the encoding that the current meta tag names, or nil.
-func metaLabel(tokens *html.Tokenizer) []byte {
-	var content []byte
-	isContentType := false
-	for more := true; more; {
-		var name, value []byte
-		name, value, more = tokens.TagAttr()
-		switch string(name) {
-		case "charset":
-			return value
-		case "content":
-			content = value
-		case "http-equiv":
-			isContentType = bytes.EqualFold(value, []byte("content-type"))
-		}
+func metaLabel(meta *htmltoken.Tokenizer) []byte {
+	if meta.Has(htmltoken.AttrCharset) {
+		return meta.Value(htmltoken.AttrCharset)
 	}
-	if !isContentType {
+	if !bytes.EqualFold(meta.Value(htmltoken.AttrHTTPEquiv), []byte("content-type")) {
 		return nil
 	}
-	if match := charsetInContent.FindSubmatch(content); match != nil {
+	if match := charsetInContent.FindSubmatch(meta.Value(htmltoken.AttrContent)); match != nil {
 		return match[1]
 	}
 	return nil

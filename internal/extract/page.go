@@ -51,7 +51,7 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 	body := r.toUTF8(response.Body, encoding)
 	response.Body = nil
 	if options.Deliver {
-		response.Body = validCopy(body) // a scan changes it
+		response.Body = validCopy(body)
 	}
 	scanner := &r.scanner
 	if options.Deliver || options.KeepText {
@@ -75,7 +75,8 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 	r.links.setBase(document.Base)
 	response.Links = r.links.append(links, document.Refs, page)
 	r.links.noteStrayCanonical(&document, page)
-	r.sampler.Describe(request.PageURL(), request.Depth, page, scanner.MainPieces(), len(document.Main), response.Links)
+	place := trap.Place{URL: request.PageURL(), Depth: request.Depth, IsLent: request.IsLent}
+	r.sampler.Describe(place, page, trap.Text{Bytes: document.Main, Ends: document.MainEnds}, response.Links)
 }
 
 // readHeader takes the facts that a 304 can bring too, and returns the links in the headers.

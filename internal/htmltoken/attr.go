@@ -5,9 +5,9 @@ import "math/bits"
 // An Attr is the name of an attribute as one bit, so that several make a set. There is room for 63.
 type Attr uint64
 
-// The attributes that can be asked for by name. [Tokenizer.Attributes] yields all others too.
+// The attributes that can be asked for by name. [Tokenizer.Attributes] yields the others too.
 const (
-	otherAttr Attr = 1 << iota
+	AttrOther Attr = 1 << iota // any that is not listed
 	AttrAction
 	AttrAlt
 	AttrAriaHidden

@@ -179,3 +179,9 @@ func (t Tag) IsVoid() bool {
 		return false
 	}
 }
+
+// TagNamed returns the tag of a name, which must not be empty.
+func TagNamed(name string) Tag {
+	index, _ := tagTable.read([]byte(name), 0, endsTagName)
+	return Tag(index)
+}

@@ -14,21 +14,18 @@ import (
 
 // ScanStyleSheet returns the files that CSS in UTF-8 loads. They are valid as long as a [Document] is.
 func (s *Scanner) ScanStyleSheet(body []byte) (refs []Ref, truncated bool) {
-	s.Document = Document{Refs: s.Refs[:0]}
 	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
-	s.lines = s.newLineCounter(body)
-	s.input = parse.NewInputBytes(body)
-	defer s.input.Restore()
-	s.tokenStart = 0
-	s.input.Move(len(body)) // the whole sheet is one token
+	s.reset(body, false)
+	s.lines.isOneToken = true
 	s.addStyles(body)
 	return s.Refs, s.Truncated
 }
 
 // addStyles takes a style sheet, or the value of a style attribute.
 func (s *Scanner) addStyles(text []byte) {
+	s.styles = append(append(s.styles, text...), 0) // the lexer writes after its input
+	text = s.styles[len(s.styles)-len(text)-1 : len(s.styles)-1]
 	input := parse.NewInputBytes(text)
-	defer input.Restore()
 	lexer := css.NewLexer(input)
 	for s.readRule(lexer) {
 		input.Move(rulesWithoutFiles(text[input.Offset():]))
@@ -151,3 +148,10 @@ func nextFileFunction(text []byte) int {
 }
 
 func mayLoadFile(style []byte) bool { return nextFileFunction(style) < len(style) }
+
+func indexOrEnd(text []byte, c byte) int {
+	if i := bytes.IndexByte(text, c); i >= 0 {
+		return i
+	}
+	return len(text)
+}

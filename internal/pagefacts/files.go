@@ -3,6 +3,7 @@ package pagefacts
 import (
 	"bytes"
 
+	"github.com/politely/politely/internal/htmltoken"
 	"github.com/politely/politely/storage"
 )
 
@@ -16,34 +17,35 @@ func (s *Scanner) addFile(href []byte, kind storage.LinkKind) {
 
 // addSVGFile takes the href of an element within SVG.
 func (s *Scanner) addSVGFile(kind storage.LinkKind) {
-	if !s.inForeign() {
+	if !s.tokens.InForeign() {
 		return
 	}
-	href := s.attribute("href")
+	href := s.tokens.Value(htmltoken.AttrHref)
 	if href == nil {
-		href = s.attribute("xlink:href")
+		href = s.tokens.Value(htmltoken.AttrXLinkHref)
 	}
 	s.addFile(href, kind)
 }
 
 // addLazyFiles takes the attributes from which scripts fill in src and srcset when an element comes into view.
 func (s *Scanner) addLazyFiles(kind storage.LinkKind) {
-	for _, a := range s.attributes {
-		switch string(a.name) {
-		case "data-src", "data-lazy-src":
-			if href := s.value(a); isFinishedURL(href) {
-				s.addFile(href, kind)
-			}
-		case "data-srcset", "data-lazy-srcset":
-			if srcset := s.value(a); isFinishedURL(srcset) {
-				s.addCandidates(srcset)
-			}
+	for _, name := range []htmltoken.Attr{htmltoken.AttrDataSrc, htmltoken.AttrDataLazySrc} {
+		if href := s.tokens.Value(name); isFinishedURL(href) {
+			s.addFile(href, kind)
+		}
+	}
+	for _, name := range []htmltoken.Attr{htmltoken.AttrDataSrcset, htmltoken.AttrDataLazySrcset} {
+		if srcset := s.tokens.Value(name); isFinishedURL(srcset) {
+			s.addCandidates(srcset)
 		}
 	}
 }
 
 // isFinishedURL is false for what a script has yet to make a URL of, such as "a_{width}.jpg" or a video's ID.
 func isFinishedURL(href []byte) bool {
+	if len(href) == 0 {
+		return false
+	}
 	hasPlaceholder := bytes.IndexByte(href, '{') >= 0 || bytes.Contains(href, []byte("%7B")) || bytes.HasPrefix(href, []byte("holder.js/"))
 	return bytes.ContainsAny(href, "./") && !hasPlaceholder
 }

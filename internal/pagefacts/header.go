@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/politely/politely/internal/htmltoken"
 	"github.com/politely/politely/storage/facts"
 )
 
@@ -30,11 +31,11 @@ func appendLinkHeader(refs []Ref, value string) []Ref {
 		var href, parameters string
 		href, value, _ = strings.Cut(value, ">")
 		parameters, value, more = strings.Cut(value, "<")
-		ref, ok := relation(func(name string) []byte {
-			if name == "href" {
+		ref, ok := relation(func(name htmltoken.Attr) []byte {
+			if name == htmltoken.AttrHref {
 				return []byte(href)
 			}
-			return linkParameter(parameters, name)
+			return linkParameter(parameters, name.String())
 		})
 		if ok {
 			refs = append(refs, ref)

@@ -4,38 +4,39 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/politely/politely/internal/htmltoken"
 	"github.com/politely/politely/storage"
 	"github.com/politely/politely/storage/facts"
 )
 
-func (s *Scanner) metadata(name []byte) {
-	switch string(name) {
-	case "title":
-		if s.inForeign() {
+func (s *Scanner) metadata(tag htmltoken.Tag) {
+	switch tag {
+	case htmltoken.Title:
+		if s.tokens.InForeign() {
 			s.within = labelText
 		} else {
 			s.within = titleText
 			s.Facts.Titles++
 		}
-	case "meta":
+	case htmltoken.Meta:
 		s.meta()
-	case "link":
+	case htmltoken.Link:
 		s.linkElement()
-	case "base":
+	case htmltoken.Base:
 		if s.Base == nil {
-			s.Base = s.attribute("href")
+			s.Base = s.tokens.Value(htmltoken.AttrHref)
 		}
 	default:
-		for _, name := range []string{"lang", "xml:lang"} {
+		for _, name := range []htmltoken.Attr{htmltoken.AttrLang, htmltoken.AttrXMLLang} {
 			if s.Facts.Lang == "" {
-				s.Facts.Lang = string(s.tidy(s.attribute(name), maxLinkText))
+				s.Facts.Lang = string(s.tidy(s.tokens.Value(name), maxLinkText))
 			}
 		}
 	}
 }
 
 func (s *Scanner) linkElement() {
-	ref, ok := relation(s.attribute)
+	ref, ok := relation(s.tokens.Value)
 	if !ok {
 		return
 	}
@@ -47,12 +48,12 @@ func (s *Scanner) linkElement() {
 }
 
 func (s *Scanner) meta() {
-	content := s.attribute("content")
-	if isPreviewImage(s.attribute("property")) || isPreviewImage(s.attribute("name")) {
+	content := s.tokens.Value(htmltoken.AttrContent)
+	if isPreviewImage(s.tokens.Value(htmltoken.AttrProperty)) || isPreviewImage(s.tokens.Value(htmltoken.AttrName)) {
 		s.addAsset(content, storage.LinkPreview)
 		return
 	}
-	name := strings.ToLower(string(bytes.TrimSpace(s.attribute("name"))))
+	name := strings.ToLower(string(bytes.TrimSpace(s.tokens.Value(htmltoken.AttrName))))
 	switch name {
 	case "description":
 		if s.Facts.Description == "" {
@@ -63,11 +64,11 @@ func (s *Scanner) meta() {
 	case "robots":
 		s.Directives = appendDirectives(s.Directives, facts.Directive{}, string(content))
 	case "":
-		if hasWord(s.attribute("http-equiv"), "content-security-policy") && UpgradesRequests(string(content)) {
+		if hasWord(s.tokens.Value(htmltoken.AttrHTTPEquiv), "content-security-policy") && UpgradesRequests(string(content)) {
 			s.Facts.UpgradesRequests = true
 		}
 		// Within noscript, a refresh is a fallback that visitors never meet.
-		if s.noscript == 0 && hasWord(s.attribute("http-equiv"), "refresh") {
+		if s.noscript == 0 && hasWord(s.tokens.Value(htmltoken.AttrHTTPEquiv), "refresh") {
 			if ref := refresh(content); len(ref.Href) > 0 {
 				s.addRef(ref)
 			}
@@ -115,18 +116,18 @@ func refreshTarget(content []byte) []byte {
 
 // relation interprets a link element or a Link header. It leaves out hints such
 // as preconnect, and endpoints such as pingback that are no pages.
-func relation(attribute func(name string) []byte) (ref Ref, ok bool) {
-	rel := attribute("rel")
-	mediaType := attribute("type")
-	ref = Ref{Href: attribute("href"), Nofollow: hasWord(rel, "nofollow")}
+func relation(attribute func(name htmltoken.Attr) []byte) (ref Ref, ok bool) {
+	rel := attribute(htmltoken.AttrRel)
+	mediaType := attribute(htmltoken.AttrType)
+	ref = Ref{Href: attribute(htmltoken.AttrHref), Nofollow: hasWord(rel, "nofollow")}
 	switch {
 	case hasWord(rel, "canonical"):
 		ref.Kind = storage.LinkCanonical
 	case hasWord(rel, "stylesheet"):
 		ref.Kind = storage.LinkStyleSheet
-	case hasWord(rel, "alternate") && attribute("hreflang") != nil:
+	case hasWord(rel, "alternate") && attribute(htmltoken.AttrHreflang) != nil:
 		ref.Kind = storage.LinkHreflang
-		ref.Text = clip(attribute("hreflang"), maxLinkText)
+		ref.Text = clip(attribute(htmltoken.AttrHreflang), maxLinkText)
 	case hasWord(rel, "modulepreload"):
 		ref.Kind = storage.LinkScript
 	case hasWord(rel, "icon", "apple-touch-icon", "manifest", "preload"):

@@ -2,104 +2,97 @@ package pagefacts
 
 import (
 	"bytes"
-	"slices"
 
+	"github.com/politely/politely/internal/htmltoken"
 	"github.com/politely/politely/storage"
 	"github.com/politely/politely/storage/facts"
 )
 
-// plainTag does what every tag does, start or end. For most, that is all.
-func (s *Scanner) plainTag(kind element) {
-	if kind&endsForeign != 0 {
-		s.leaveForeign()
+func (s *Scanner) startTag(tag htmltoken.Tag, flags element) {
+	if s.inHead() {
+		s.endHeadAtTag(tag)
 	}
-	if kind&inline == 0 && s.templates == 0 {
-		s.addSpace()
-	}
-}
-
-func (s *Scanner) startTag(name []byte, kind element) {
-	s.plainTag(kind)
-	if kind&raw != 0 {
+	if flags&raw != 0 {
 		s.within = ignoredText
 	}
-	if kind&notable != 0 {
-		s.nest(name)
+	if tag == htmltoken.Template {
+		s.openTemplate()
+	}
+	if tag == htmltoken.Noscript {
+		s.noscript++
 	}
 	if s.templates > 0 {
 		return // its content is inert, and full of placeholders
 	}
-	if len(s.attributes) > 0 {
-		s.addAnchor(s.attribute("id"))
-		if s.link.open {
-			s.link.offerLabel(s.attribute("aria-label"))
-		}
+	isTelling := s.tokens.Has(tellingAttributes)
+	if isTelling {
+		s.addAnchor(s.tokens.Value(htmltoken.AttrID))
+		s.link.offerLabel(s.tokens.Value(htmltoken.AttrAriaLabel))
 	}
-	if kind&notable == 0 {
-		return
+	if flags&notable != 0 {
+		s.notableTag(tag)
 	}
-	switch string(name) {
-	case "a", "area":
-		s.openLink(string(name) == "area")
-	case "h1":
+	if isTelling && mayLoadFile(s.tokens.RawValue(htmltoken.AttrStyle)) {
+		s.addStyles(s.tokens.Value(htmltoken.AttrStyle))
+	}
+	if flags&shapesLayout != 0 {
+		s.layout.start(block{tag, s.tokens.RawValue(htmltoken.AttrClass)})
+	}
+	s.main.startTag(&s.tokens, len(s.text))
+}
+
+func (s *Scanner) notableTag(tag htmltoken.Tag) {
+	switch tag {
+	case htmltoken.A, htmltoken.Area:
+		s.openLink(tag == htmltoken.Area)
+	case htmltoken.H1:
 		s.openHeading()
-	case "img":
+	case htmltoken.Img:
 		s.image()
-	case "script":
+	case htmltoken.Script:
 		s.script()
-	case "style":
+	case htmltoken.Style:
 		s.within = styleText
-	case "title", "meta", "link", "base", "html":
-		s.metadata(name)
+	case htmltoken.Title, htmltoken.Meta, htmltoken.Link, htmltoken.Base, htmltoken.HTML:
+		s.metadata(tag)
 	default:
-		s.embedded(name)
+		s.embedded(tag)
 	}
 }
 
-// nest tracks the elements that change how their content is read.
-func (s *Scanner) nest(name []byte) {
-	switch string(name) {
-	case "svg", "math":
-		s.enterNamespace(foreignNamespace)
-	case "foreignobject":
-		if s.inForeign() {
-			s.enterNamespace(htmlNamespace)
+func (s *Scanner) openTemplate() {
+	if s.templates == 0 {
+		if s.tokens.Has(htmltoken.AttrShadowrootmode) { // a shadow root is shown
+			return
 		}
-	case "noscript":
-		s.noscript++
-	case "template":
-		if s.templates > 0 || s.attribute("shadowrootmode") == nil { // a shadow root is shown
-			s.templates++
-		}
+		s.main.notePlaceholder(s.tokens.RawValue(htmltoken.AttrID))
 	}
+	s.templates++
 }
 
-func (s *Scanner) endTag(name []byte, kind element) {
-	s.plainTag(kind)
-	if kind&shapesLayout != 0 {
-		s.noteBlock(name, 0, true)
+func (s *Scanner) endTag(tag htmltoken.Tag, flags element) {
+	switch {
+	case flags&raw != 0 || tag == htmltoken.SVG:
+		s.within = visibleText
+	case tag == htmltoken.Noscript:
+		s.noscript = max(s.noscript-1, 0)
+	case tag == htmltoken.Template:
+		s.templates = max(s.templates-1, 0)
 	}
-	if s.main.watches(name) {
-		s.noteTag(name, kind, true, ordinary)
-	}
-	if kind&notable == 0 {
+	if s.templates > 0 {
 		return
 	}
 	switch {
-	case kind&raw != 0:
-		s.within = visibleText
-	case kind&heading != 0 && s.templates == 0:
-		s.closeHeading()
-	case string(name) == "a" && s.templates == 0:
+	case tag == htmltoken.A:
 		s.closeLink()
-	case string(name) == "svg" || string(name) == "math":
-		s.leaveNamespace(foreignNamespace)
-	case string(name) == "foreignobject":
-		s.leaveNamespace(htmlNamespace)
-	case string(name) == "noscript":
-		s.noscript = max(s.noscript-1, 0)
-	case string(name) == "template":
-		s.templates = max(s.templates-1, 0)
+	case isHeading(tag):
+		s.closeHeading()
+		s.main.endHeading(tag, len(s.text))
+	case flags&shapesLayout != 0:
+		s.layout.end(tag)
+	}
+	if s.main.watches(tag) {
+		s.main.endTag(&s.tokens, len(s.text))
 	}
 }
 
@@ -109,78 +102,11 @@ func (s *Scanner) addAnchor(name []byte) {
 	}
 }
 
-func (s *Scanner) openLink(isArea bool) {
-	s.closeLink()
-	var href, label []byte
-	ref := Ref{Kind: storage.LinkAnchor}
-	for i := len(s.attributes) - 1; i >= 0; i-- { // backwards, so that the first of two duplicates wins
-		a := s.attributes[i]
-		switch string(a.name) {
-		case "href":
-			href = s.value(a)
-		case "name":
-			s.addAnchor(s.value(a))
-		case "rel":
-			ref.Nofollow = hasWord(s.value(a), "nofollow")
-		case "aria-label", "alt", "title", "aria-labelledby":
-			text := bytes.TrimSpace(s.value(a))
-			preferred := label == nil || string(a.name) == "aria-label"
-			if len(text) > 0 && preferred {
-				label = text
-			}
-		}
-	}
-	if href == nil && s.inForeign() {
-		href = s.attribute("xlink:href")
-	}
-	if href == nil {
-		return
-	}
-	ref.Href = href
-	ref.Scripted = bytes.HasPrefix(href, []byte("#")) && slices.ContainsFunc(s.attributes, marksControl)
-	if added := s.addRef(ref); !added {
-		return
-	}
-	s.link = span{open: true, start: len(s.text), ref: len(s.Refs) - 1, label: label}
-	if isArea {
-		s.closeLink()
-	}
-}
-
-// marksControl reports an attribute that makes a button, a tab or the like of a link.
-func marksControl(a attribute) bool {
-	switch string(a.name) {
-	case "onclick", "aria-controls", "aria-expanded", "aria-haspopup", "aria-selected":
-		return true
-	case "role":
-		return hasWord(bytes.Trim(a.value, `"'`), "button", "tab", "menuitem")
-	case "class":
-		return namesControl(a.value)
-	default:
-		return bytes.HasPrefix(a.name, []byte("data-")) && namesControl(a.name)
-	}
-}
-
-func namesControl(name []byte) bool {
-	for _, word := range []string{"toggle", "trigger", "modal", "popup", "dismiss", "filter", "scrollto", "close", "js-"} {
-		if bytes.Contains(name, []byte(word)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *Scanner) closeLink() {
-	if s.link.open {
-		s.Refs[s.link.ref].Text = s.close(&s.link, maxLinkText)
-	}
-}
-
 func (s *Scanner) openHeading() {
 	s.closeHeading()
 	if s.Facts.Heading == "" {
 		s.heading = span{open: true, start: len(s.text)}
-		s.heading.offerLabel(s.attribute("aria-label"))
+		s.heading.offerLabel(s.tokens.Value(htmltoken.AttrAriaLabel))
 	}
 }
 
@@ -197,22 +123,22 @@ func (s *Scanner) addAsset(href []byte, kind storage.LinkKind) {
 }
 
 func (s *Scanner) image() {
-	alt := s.attribute("alt")
+	alt := s.tokens.Value(htmltoken.AttrAlt)
 	s.link.offerLabel(alt)
 	s.heading.offerLabel(alt)
 	first := len(s.Refs)
-	s.addAsset(s.attribute("src"), storage.LinkImage)
-	s.addCandidates(s.attribute("srcset"))
+	s.addAsset(s.tokens.Value(htmltoken.AttrSrc), storage.LinkImage)
+	s.addCandidates(s.tokens.Value(htmltoken.AttrSrcset))
 	s.addLazyFiles(storage.LinkImage)
 	if first < len(s.Refs) {
 		s.Refs[first].Text = s.tidy(alt, maxLinkText)
-		s.Refs[first].NoAlt = alt == nil && s.attribute("aria-label") == nil && !s.isDecorative()
+		s.Refs[first].NoAlt = alt == nil && s.tokens.Value(htmltoken.AttrAriaLabel) == nil && !s.isDecorative()
 	}
 }
 
 // isDecorative reports whether the current tag is hidden from screen readers.
 func (s *Scanner) isDecorative() bool {
-	return hasWord(s.attribute("aria-hidden"), "true") || hasWord(s.attribute("role"), "presentation", "none")
+	return hasWord(s.tokens.Value(htmltoken.AttrAriaHidden), "true") || hasWord(s.tokens.Value(htmltoken.AttrRole), "presentation", "none")
 }
 
 // addCandidates splits a srcset as browsers do: a URL ends at white space, not at a comma.
@@ -233,14 +159,14 @@ func (s *Scanner) addCandidates(srcset []byte) {
 }
 
 func (s *Scanner) script() {
-	scriptType, _, _ := bytes.Cut(s.attribute("type"), []byte(";"))
+	scriptType, _, _ := bytes.Cut(s.tokens.Value(htmltoken.AttrType), []byte(";"))
 	scriptType = bytes.TrimSpace(scriptType)
 	switch {
 	case bytes.EqualFold(scriptType, []byte("application/ld+json")):
 		s.within = jsonLDText
 	case isExecutable(scriptType):
 		s.Facts.Scripts++
-		s.addAsset(s.attribute("src"), storage.LinkScript)
+		s.addAsset(s.tokens.Value(htmltoken.AttrSrc), storage.LinkScript)
 		s.addSVGFile(storage.LinkScript)
 	}
 }
@@ -249,32 +175,33 @@ func isExecutable(scriptType []byte) bool {
 	return len(scriptType) == 0 || hasWord(scriptType, "module") || bytes.Contains(bytes.ToLower(scriptType), []byte("script"))
 }
 
-func (s *Scanner) embedded(name []byte) {
-	switch string(name) {
-	case "iframe", "frame":
-		s.addAsset(s.attribute("src"), storage.LinkFrame)
+func (s *Scanner) embedded(tag htmltoken.Tag) {
+	switch tag {
+	case htmltoken.Iframe, htmltoken.Frame:
+		s.addAsset(s.tokens.Value(htmltoken.AttrSrc), storage.LinkFrame)
 		s.addLazyFiles(storage.LinkFrame)
-	case "image", "feimage":
+	case htmltoken.Image, htmltoken.FeImage:
 		s.addSVGFile(storage.LinkImage)
-	case "use":
+	case htmltoken.Use:
 		s.addSVGFile(storage.LinkMedia)
-	case "source":
-		s.addCandidates(s.attribute("srcset"))
-		s.addAsset(s.attribute("src"), storage.LinkMedia)
+	case htmltoken.Source:
+		s.addCandidates(s.tokens.Value(htmltoken.AttrSrcset))
+		s.addAsset(s.tokens.Value(htmltoken.AttrSrc), storage.LinkMedia)
 		s.addLazyFiles(storage.LinkMedia)
-	case "video":
+	case htmltoken.Video:
 		s.addLazyFiles(storage.LinkMedia)
-		s.addAsset(s.attribute("poster"), storage.LinkImage)
-		s.addAsset(s.attribute("src"), storage.LinkMedia)
-	case "audio", "track", "embed":
-		s.addAsset(s.attribute("src"), storage.LinkMedia)
-	case "object":
-		s.addAsset(s.attribute("data"), storage.LinkMedia)
-	case "input":
-		if hasWord(s.attribute("type"), "image") {
-			s.addAsset(s.attribute("src"), storage.LinkImage)
+		s.addAsset(s.tokens.Value(htmltoken.AttrPoster), storage.LinkImage)
+		s.addAsset(s.tokens.Value(htmltoken.AttrSrc), storage.LinkMedia)
+	case htmltoken.Audio, htmltoken.Track, htmltoken.Embed:
+		s.addAsset(s.tokens.Value(htmltoken.AttrSrc), storage.LinkMedia)
+	case htmltoken.Object:
+		s.addAsset(s.tokens.Value(htmltoken.AttrData), storage.LinkMedia)
+	case htmltoken.Input:
+		if hasWord(s.tokens.Value(htmltoken.AttrType), "image") {
+			s.addAsset(s.tokens.Value(htmltoken.AttrSrc), storage.LinkImage)
 		}
-	case "form":
-		s.addAsset(s.attribute("action"), storage.LinkForm)
+	case htmltoken.Form:
+		s.addAsset(s.tokens.Value(htmltoken.AttrAction), storage.LinkForm)
+	default:
 	}
 }

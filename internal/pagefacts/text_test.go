@@ -12,7 +12,7 @@ import (
 func TestTheFastTextLoopsAgreeWithPlainOnes(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	blanks := regexp.MustCompile(`[\x00- ]+`)
-	rare := []string{" ", " ", " ", "\n", "\x00", "\x1f", "!", "\x7f", "\u00a0", "à", "語"}
+	rare := []string{" ", " ", " ", "\n", "\x00", "\x1f", "!", "&", "'", "\x7f", "\u00a0", "à", "語"}
 	for range 5000 {
 		var got []byte
 		var whole string
@@ -21,12 +21,12 @@ func TestTheFastTextLoopsAgreeWithPlainOnes(t *testing.T) {
 			for range random.IntN(12) {
 				text += strings.Repeat("a", random.IntN(1<<random.IntN(7))) + rare[random.IntN(len(rare))]
 			}
-			got = appendCollapsed(got, []byte(text))
+			got = new(Scanner).appendCollapsed(got, []byte(text), false)
 			whole += text
 		}
 		require.Equal(t, strings.TrimLeft(blanks.ReplaceAllString(whole, " "), " "), string(got))
 		if len(got) > 0 {
-			require.Equal(t, strings.Count(string(got), " ")+1+strings.Count(whole, "語"), countWords(got))
+			require.Equal(t, strings.Count(string(got), " ")+1+strings.Count(whole, "語"), spacedWords(got)+unspacedWords(got))
 		}
 	}
 }

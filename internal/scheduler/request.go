@@ -43,8 +43,9 @@ type Request struct {
 	Memory budget.Claim
 	// The validators, if any, make the request conditional.
 	ETag, LastModified string
-	// Depth is that of a page, for judging whether it lies in a trap.
-	Depth queue.Depth
+	// Depth and IsLent are for judging whether a page lies in a trap. A page is lent if none with content of its own links to it.
+	Depth  queue.Depth
+	IsLent bool
 
 	// Header and Body are those of a [Subrequest].
 	Header map[string][]string

@@ -2,7 +2,6 @@ package trap
 
 import (
 	"encoding/binary"
-	"iter"
 	"math/bits"
 	"path"
 	"slices"
@@ -37,46 +36,87 @@ type Sampler struct {
 	cueReach int    // for how many more words a number is noise
 }
 
-// Describe sets the page's Fingerprint, and puts all its features in Novelty
-// for [Detector.Observe] to sift. texts are the pieces of its main text, which has textSize bytes.
-func (s *Sampler) Describe(url string, depth queue.Depth, page *storage.Page, texts iter.Seq[[]byte], textSize int, links []storage.Link) {
-	s.url.read(url, depth)
+// A Place is where the crawl has found a page.
+type Place struct {
+	URL    string
+	Depth  queue.Depth
+	IsLent bool
+}
+
+// A Text is a page's main text, in the pieces that its tags make.
+type Text struct {
+	Bytes []byte
+	Ends  []int // of the pieces
+}
+
+// Describe sets the page's Fingerprint, and puts all its features in Novelty for [Detector.Observe] to sift.
+func (s *Sampler) Describe(place Place, page *storage.Page, text Text, links []storage.Link) {
+	url := place.URL
+	s.url.read(url, place.Depth)
 	*s = Sampler{url: s.url, features: s.features[:0], isVariant: isVariant(url, page)}
 	s.addText([]byte(page.HTML.Title))
-	if s.isVariant || strings.ContainsAny(weburl.Target(url), "?"+digits) {
-		for text := range texts {
-			s.addText(text)
-		}
+	if place.IsLent || s.isVariant || strings.Contains(url, "?") {
+		s.addPieces(text.Bytes, 0, text.Ends)
 	} else {
-		s.skim(texts, textSize)
+		s.skim(text)
 	}
 	s.addPending()
-	if repeatedSegment(url) == "" && !isPastBelief(url, depth) {
+	if repeatedSegment(url) == "" && !isPastBelief(url, place.Depth) {
 		s.addFiles(url, links)
 	}
 	page.HTML.Fingerprint = s.unnamed>>32<<32 | s.named>>32
 	page.HTML.Novelty = string(s.features)
 }
 
-// skim is for a URL without a number or a query, which is seldom in a trap. It reads only the
-// ends of a long text, where clocks and echoes are, and takes each paragraph between as one phrase.
-func (s *Sampler) skim(texts iter.Seq[[]byte], size int) {
-	const head, tail = 1024, 512
-	const shortestParagraph = 100
-	at := 0
-	for text := range texts {
-		start := at
-		at += len(text)
-		if start < head || at > size-tail {
-			s.addText(text)
-			continue
-		}
-		hash := xxh3.Hash(text)
-		s.unnamed = mix(s.unnamed, hash)
-		if len(text) >= shortestParagraph {
-			s.addPhrase(hash)
-		}
+func (s *Sampler) addPieces(text []byte, start int, ends []int) {
+	for _, end := range ends {
+		s.addText(text[start:end])
+		start = end
 	}
+}
+
+// skim reads only the ends of a long text word by word, as clocks and echoes are mostly there.
+// It may overlook content: the page's links are then lent, and those pages are read in full.
+func (s *Sampler) skim(text Text) {
+	const head, tail = 1024, 512
+	if len(text.Bytes) <= head+tail {
+		s.addPieces(text.Bytes, 0, text.Ends)
+		return
+	}
+	first, _ := slices.BinarySearch(text.Ends, head)
+	last, _ := slices.BinarySearch(text.Ends, len(text.Bytes)-tail)
+	start := 0
+	if first > 0 {
+		start = text.Ends[first-1]
+	}
+	s.addPieces(text.Bytes, 0, text.Ends[:first])
+	s.addParagraphs(text.Bytes, start, text.Ends[first:last+1])
+	s.unnamed = mix(s.unnamed, xxh3.Hash(text.Bytes[start:text.Ends[last]]))
+	s.addPieces(text.Bytes, text.Ends[last], text.Ends[last+1:])
+}
+
+// addParagraphs takes the opening of each long piece as a phrase, unless it has a number, which may be noise.
+func (s *Sampler) addParagraphs(text []byte, start int, ends []int) {
+	const openingSize = 96
+	for _, end := range ends {
+		if end-start >= openingSize {
+			if opening := text[start : start+openingSize]; !holdsDigit(opening) {
+				s.addPhrase(xxh3.Hash(opening))
+			}
+		}
+		start = end
+	}
+}
+
+// holdsDigit tests eight bytes at once. The length of text must be a multiple of that.
+func holdsDigit(text []byte) bool {
+	const eachByte, highBits = 0x0101010101010101, 0x8080808080808080
+	var found uint64
+	for ; len(text) >= 8; text = text[8:] {
+		values := binary.LittleEndian.Uint64(text) ^ '0'*eachByte
+		found |= ^((values | highBits) - 10*eachByte | values)
+	}
+	return found&highBits != 0
 }
 
 func mix(sum, hash uint64) uint64 { return (bits.RotateLeft64(sum, 29) ^ hash) * odd }
