@@ -39,10 +39,12 @@ audit_robots: ""
 
 # Pace
 
+# auto finds the rate that a server of your own can easily bear; delay and per_host, if set, bound it.
+pace: fixed
 # Least gap between requests to one host. If empty: 1s, or a slow server's time to first byte.
 delay:
-# Requests in flight per host.
-per_host: 1
+# Requests in flight per host. If empty: 1, or up to 16 where the pace is auto.
+per_host:
 # Requests in flight overall; in serve and worker, for each job or run.
 workers: 64
 # Requests per second overall.

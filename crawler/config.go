@@ -29,6 +29,9 @@ const (
 	DefaultMaxWait = 10 * time.Minute
 	DefaultBackoff = time.Second
 	DefaultKeep    = 14
+
+	// DefaultAutoPerHost stands for PerHost where the pace is [PaceAuto]. Only probes reach it.
+	DefaultAutoPerHost = 16
 )
 
 // KeepAll is the Keep of a [Config] that leaves the deletion of runs to the program.
@@ -81,7 +84,7 @@ func (c *Config) Options() []option.Option {
 		},
 		{
 			Name: "per-host", Group: option.Pace, Help: "requests in flight per host",
-			Value: option.Count(&c.PerHost, DefaultPerHost),
+			Value: option.OptionalCount(&c.PerHost, DefaultPerHost),
 		},
 		{
 			Name: "workers", Group: option.Pace, Help: "requests in flight overall",
@@ -141,7 +144,6 @@ func Version() string {
 func DefaultUserAgent() string { return "politely/" + Version() }
 
 func (c *Config) applyDefaults() {
-	c.PerHost = cmp.Or(c.PerHost, DefaultPerHost)
 	c.Workers = cmp.Or(c.Workers, DefaultWorkers)
 	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
 	c.MaxWait = cmp.Or(c.MaxWait, DefaultMaxWait)
@@ -198,7 +200,7 @@ func (c *Config) runConfig() runstate.Config {
 		UserAgent:          c.UserAgent,
 		Delay:              *cmp.Or(c.Delay, new(DefaultDelay)),
 		DelayFollowsServer: c.Delay == nil,
-		PerHost:            c.PerHost,
+		PerHost:            cmp.Or(c.PerHost, DefaultPerHost),
 		MaxRate:            c.MaxRate,
 		MaxWait:            c.MaxWait,
 		Timeout:            c.Timeout,

@@ -63,7 +63,7 @@ func (c *Crawler) NewCrawl(job Job) (*Crawl, error) {
 func (c *Crawler) newTransport(config runstate.Config, site storage.Site) *fetch.Transport {
 	network := fetch.Network{
 		Timeout:      config.Timeout,
-		PerHost:      config.PerHost,
+		PerHost:      max(config.PerHost, config.AutoPerHost),
 		AllowPrivate: config.AllowPrivate,
 		RootCAs:      c.config.RootCAs,
 		Custom:       c.config.Transport,

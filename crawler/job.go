@@ -43,6 +43,8 @@ type Job struct {
 	Filter func(url string) bool
 	// Delay slows this job down, and no other. It has no effect unless it is longer than the crawler's.
 	Delay time.Duration
+	// Pace may let the start sites be asked as fast as their servers can easily bear.
+	Pace Pace
 
 	// AuditRobots, unless nil, is the robots.txt that audits of the run judge by. The crawl obeys the served one.
 	AuditRobots []byte
@@ -120,6 +122,10 @@ func (j *Job) Options() []option.Option {
 			Value: option.List(&j.RenderPost, "PATTERN"), Request: option.MayPick(&j.RenderPost),
 		},
 		{
+			Name: "pace", Group: option.Pace, Help: "auto finds the rate that a server of your own can easily bear",
+			Value: option.Choice(&j.Pace, PaceFixed, PaceAuto), Request: option.UpTo(&j.Pace, PaceFixed, PaceAuto),
+		},
+		{
 			Name: "fresh", Group: option.Runs, Help: "abandon an unfinished run and start anew",
 			Value: option.Switch(&j.Fresh),
 		},
@@ -153,6 +159,7 @@ func (j *Job) check() error {
 		{"MaxDepth", j.MaxDepth != nil && *j.MaxDepth < 0, negative},
 		{"MaxPages", j.MaxPages < 0, negative},
 		{"Delay", j.Delay < 0, negative},
+		{"Pace", !j.Pace.isValid(), "must be fixed or auto"},
 	})
 }
 
@@ -200,6 +207,7 @@ func (j *Job) site(starts []start, source string) storage.Site {
 func (j *Job) runConfig(crawler *Config) runstate.Config {
 	config := crawler.runConfig()
 	config.OwnDelay = j.Delay
+	j.Pace.applyTo(&config, crawler.PerHost)
 	config.MaxPages = j.MaxPages
 	config.CheckAssets = !j.NoAssets
 	config.CheckExternal = j.CheckExternal

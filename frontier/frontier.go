@@ -102,6 +102,7 @@ func New(ctx context.Context, store storage.Writer, permits *scheduler.Scheduler
 	f.unsaved.timer = stoppedTimer(f.commitSoon)
 
 	config.Journal, config.FetchRobots = journal{f}, config.Fetch
+	config.AutoHosts = f.scope.autoHosts()
 	f.client = permits.NewClient(f.requests, config.Config)
 	return f
 }

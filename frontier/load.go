@@ -211,7 +211,7 @@ func (f *Frontier) isFiltered(t *queue.Task) bool {
 func (f *Frontier) refillSize(h *host) int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	size := minWindow + 2*min(f.config.PerHost, maxWindowTasks)
+	size := minWindow + 2*min(h.scheduled.MaxInFlight(), maxWindowTasks)
 	if time.Since(h.refilled) < 3*commitInterval {
 		size += min(2*h.takenSince, maxWindowTasks/len(f.hosts))
 	}

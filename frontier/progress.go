@@ -15,6 +15,15 @@ type Progress struct {
 	InFlight       int
 	// Wait, if not nil, says why no request is in flight.
 	Wait *Wait
+	// Pace is nil unless the pace is automatic, and a start site has answered.
+	Pace *Pace
+}
+
+// A Pace is the one that was found for the start sites together.
+type Pace struct {
+	Rate      float64 // requests a second
+	InFlight  int
+	GivingWay bool // a server is slow or failing
 }
 
 // A Wait is the time until the next request, and its cause.
@@ -28,7 +37,7 @@ type Wait struct {
 func (f *Frontier) Progress() Progress {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	progress := Progress{Counts: f.counts, InFlight: f.client.InFlight()}
+	progress := Progress{Counts: f.counts, InFlight: f.client.InFlight(), Pace: (*Pace)(f.client.FoundPace())}
 	if progress.InFlight == 0 && !f.stopped {
 		progress.Wait = f.nextWait()
 	}

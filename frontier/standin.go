@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"runtime"
 	"strings"
 	"time"
 
@@ -43,14 +42,6 @@ func (f *Frontier) completeTwin(h *host, t *task, target string, now time.Time) 
 
 func (f *Frontier) isFolder(h *host) bool {
 	return f.scope.mapping.IsFolder() && h.name == f.scope.mapping.LiveHost(weburl.Host(weburl.FolderOrigin))
-}
-
-// maxWorkers keeps the cores busy with a folder, whatever the pace of real hosts.
-func (f *Frontier) maxWorkers(h *host) int {
-	if f.isFolder(h) {
-		return runtime.GOMAXPROCS(0)
-	}
-	return f.config.PerHost
 }
 
 // mayBeEndless is false for a folder's files, of which there are only so many.

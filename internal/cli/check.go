@@ -149,7 +149,7 @@ func (c *listCheck) newCheck(list *check.List) (*crawler.Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	job := crawler.Job{URLs: list.Named(), Header: header, AllowPrivateStart: true, Fresh: s.pipeline.Job.Fresh}
+	job := crawler.Job{URLs: list.Named(), Header: header, AllowPrivateStart: true, Fresh: s.pipeline.Job.Fresh, Pace: s.pipeline.Job.Pace}
 	requests, err := client.NewCheck(job, list.ID(), frontier.List{URLs: list.URLs, Locate: list.Staging.Locate})
 	return requests, s.attribute(err)
 }

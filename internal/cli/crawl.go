@@ -29,7 +29,7 @@ where it stopped. Each flag is also a POLITELY_* variable and a key in the
 --config file; a flag beats a variable, which beats the file.`,
 		Example: `  politely crawl https://example.com
   politely crawl example.com/docs/ --max-depth 3 --exclude '/docs/old/'
-  politely crawl localhost:3000 --delay 0s --per-host 8
+  politely crawl localhost:3000 --pace auto
   politely crawl ./dist --as https://example.com --fail-on error`,
 		RunE: func(command *cobra.Command, urls []string) error {
 			s.takeURLs(urls)
@@ -78,6 +78,7 @@ func (p *Process) crawl(ctx context.Context, s *settings) error {
 	}
 
 	result, err := steps.Run(ctx)
+	summary.pace = steps.Crawl.Progress().Pace
 	s.suggestCheck(&result.Run, err)
 	if !s.logging.quiet || result.IsNews || err != nil {
 		err = cmp.Or(err, summary.write(result, err))

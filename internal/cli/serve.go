@@ -40,13 +40,14 @@ After a restart or a crash, unfinished jobs go on.`,
 	flags := command.Flags()
 	s.exposeGroup(flags, option.Service)
 	s.exposeIf(flags, isBound)
-	s.exposeGroup(flags, option.Pace)
+	s.exposeIf(flags, func(o option.Option) bool { return o.Group == option.Pace && !isBound(o) })
 	s.expose(flags, "user-agent", "ca-file", "browser", "allow-private")
 	s.exposeIf(flags, func(o option.Option) bool { return o.Group == option.Audit && !isBound(o) })
 	s.expose(flags, storeFlags...)
 	s.expose(flags, "lease")
 	s.expose(flags, logFlags...)
 	flags.Lookup("workers").Usage = "requests in flight for each job"
+	flags.Lookup("pace").Usage = "auto lets a job ask for it, on any site that it names"
 	flags.Lookup("max-time").Usage = "end a job this long after it starts"
 	return command
 }

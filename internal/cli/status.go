@@ -13,12 +13,16 @@ type status struct {
 	rate                     float64       // URLs per second
 	left                     time.Duration // for what is queued so far; 0 if unknown
 	waiting                  string
+	pace                     *frontier.Pace
 }
 
 func (s status) String() string {
 	text := fmt.Sprintf("%d done, %d queued, %d disallowed, %.1f/s", s.done, s.queued, s.disallowed, s.rate)
 	if s.left > 0 {
 		text += ", " + roughly(s.left) + " left"
+	}
+	if s.pace != nil {
+		text += "; pace " + describePace(s.pace)
 	}
 	if s.waiting != "" {
 		text += "; " + s.waiting
@@ -31,13 +35,29 @@ func (s status) attributes() []any {
 	if s.left > 0 {
 		attributes = append(attributes, "left", roughly(s.left))
 	}
+	if s.pace != nil {
+		attributes = append(attributes, "pace", describePace(s.pace))
+	}
 	if s.waiting != "" {
 		attributes = append(attributes, "waiting", s.waiting)
 	}
 	return attributes
 }
 
-// A speedometer measures over the last minute or two, so that it follows a change of pace.
+func describePace(pace *frontier.Pace) string {
+	text := fmt.Sprintf("%.1f/s, %d at once", pace.Rate, pace.InFlight)
+	if pace.GivingWay {
+		text += ", giving way"
+	}
+	return text
+}
+
+// A speedometer measures over one to two of these spans, so that it follows a change of pace.
+const (
+	fixedPaceSpan = time.Minute
+	autoPaceSpan  = 5 * time.Second
+)
+
 type speedometer struct{ older, newer sample }
 
 type sample struct {
@@ -45,11 +65,11 @@ type sample struct {
 	done int
 }
 
-func (m *speedometer) add(current sample) {
+func (m *speedometer) add(current sample, span time.Duration) {
 	if m.newer.at.IsZero() {
 		m.older = current
 		m.newer = current
-	} else if current.at.Sub(m.newer.at) > time.Minute {
+	} else if current.at.Sub(m.newer.at) > span {
 		m.older = m.newer
 		m.newer = current
 	}
@@ -57,7 +77,12 @@ func (m *speedometer) add(current sample) {
 
 func (m *speedometer) read(progress frontier.Progress, now time.Time) status {
 	s := status{done: progress.Fetched + progress.Failed, queued: progress.Queued, disallowed: progress.Disallowed}
-	m.add(sample{at: now, done: s.done})
+	s.pace = progress.Pace
+	span := fixedPaceSpan
+	if s.pace != nil {
+		span = autoPaceSpan
+	}
+	m.add(sample{at: now, done: s.done}, span)
 	if s.done > m.older.done {
 		s.rate = float64(s.done-m.older.done) / now.Sub(m.older.at).Seconds()
 		s.left = time.Duration(float64(s.queued)/s.rate) * time.Second

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/politely/politely/frontier"
 	"github.com/politely/politely/internal/option"
 	"github.com/politely/politely/internal/pipeline"
 	"github.com/politely/politely/internal/report"
@@ -33,6 +34,7 @@ var severityColours = map[string]colour{"error": red, "warning": yellow}
 type summary struct {
 	out      io.Writer
 	coloured bool
+	pace     *frontier.Pace // nil unless it was automatic
 	text     strings.Builder
 }
 
@@ -91,6 +93,9 @@ func (s *summary) addCrawl(result *pipeline.Result) {
 	}
 	if counts.Unchecked > 0 {
 		s.line(uncoloured, "  %s left unchecked", report.Count(counts.Unchecked, "external URL"))
+	}
+	if s.pace != nil {
+		s.line(uncoloured, "  pace found: %s", describePace(s.pace))
 	}
 	s.addSetAside(result.SetAside)
 	if run.State == storage.StateInterrupted {

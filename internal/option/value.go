@@ -122,6 +122,13 @@ func Count(field *int, defaultCount int) *Value {
 	return New(field, "N", strconv.Itoa(defaultCount), func(text string) (int, error) { return parseCount(text, 1) })
 }
 
+// OptionalCount is a Count whose field stays 0 unless the user chooses one.
+func OptionalCount(field *int, defaultCount int) *Value {
+	value := Count(field, defaultCount)
+	value.unset = func() { *field = 0 }
+	return value
+}
+
 // Limit takes a whole number, or "none", which it stores as 0.
 func Limit(field *int) *Value {
 	return New(field, "N", noLimit, orNone(func(text string) (int, error) { return parseCount(text, 0) }))

@@ -23,6 +23,10 @@ type Config struct {
 	Timeout  time.Duration `json:"timeout" option:"timeout"`   // for one whole request
 	MaxPages int           `json:"max_pages,omitempty" option:"max-pages"`
 
+	// AutoPace has the pace of the start sites' hosts found, with at most AutoPerHost requests in flight.
+	AutoPace    bool `json:"auto_pace,omitempty" option:"pace"`
+	AutoPerHost int  `json:"auto_per_host,omitempty"`
+
 	CheckAssets    bool `json:"check_assets,omitempty" option:"no-assets"`
 	CheckExternal  bool `json:"check_external,omitempty" option:"check-external"`
 	FollowNofollow bool `json:"follow_nofollow,omitempty" option:"follow-nofollow"`
@@ -57,6 +61,14 @@ type Config struct {
 // RenderAuto is the Render of a run that chooses which pages need a browser.
 const RenderAuto = "auto"
 
+// AutoDelay is the least gap under an automatic pace. There is none unless the user chose the delay.
+func (c Config) AutoDelay() time.Duration {
+	if c.DelayFollowsServer {
+		return 0
+	}
+	return c.Delay
+}
+
 // Covers reports whether a page that was crawled under this config need not be fetched again for the other.
 func (c Config) Covers(other Config) bool {
 	return (c.Delivered || !other.Delivered) && (c.KeepText || !other.KeepText)
@@ -65,9 +77,13 @@ func (c Config) Covers(other Config) bool {
 // Joined returns the config under which a process with its own works on this
 // run: the run's, with whatever part of its own pace is gentler. A PerHost of 0 sets no limit.
 func (c Config) Joined(own Config) Config {
+	if own.AutoPace && own.Delay <= c.Delay { // the run's gap for other hosts is gentle enough
+		own.Delay = own.AutoDelay()
+	}
 	c.OwnDelay = max(c.OwnDelay, own.OwnDelay, own.Delay)
 	if own.PerHost > 0 {
 		c.PerHost = min(c.PerHost, own.PerHost)
+		c.AutoPerHost = min(c.AutoPerHost, max(own.AutoPerHost, own.PerHost))
 	}
 	return c
 }
@@ -77,6 +93,7 @@ func (c Config) Overruled(own Config) []string {
 	// A process keeps a gentler pace, so only a brisker one is overruled.
 	own.Delay = min(own.Delay, c.Delay)
 	own.PerHost = max(own.PerHost, c.PerHost)
+	own.AutoPace = own.AutoPace || c.AutoPace
 
 	var names []string
 	wanted := reflect.ValueOf(own)

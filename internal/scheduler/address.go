@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"maps"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -15,7 +16,9 @@ func addressGap(delay time.Duration) time.Duration {
 	return gap + gap/50
 }
 
-// An address spaces the requests to all hosts that have one IP address.
+func addressName(ip netip.Addr) string { return "address " + ip.String() }
+
+// An address spaces the requests to all hosts that have one IP address and a fixed pace.
 type address struct {
 	key       paceboard.Key
 	gap       time.Duration

@@ -43,7 +43,7 @@ func (h *Host) judge(p *Permit, response *Response, failures int, now time.Time)
 	if !response.CertificateExpiry.IsZero() {
 		h.record.CertificateExpiry = response.CertificateExpiry
 	}
-	if h.client.config.DelayFollowsServer {
+	if h.client.config.DelayFollowsServer && !h.isAuto {
 		h.noteFirstByte(response.Page.FirstByte)
 	}
 	if response.Throttled() {
@@ -77,7 +77,7 @@ func (h *Host) noteFirstByte(firstByte time.Duration) {
 		return
 	}
 	for _, pace := range h.paces {
-		pace.firstByte = min(max(firstByte, pace.firstByte-pace.firstByte/4), maxSlowdown)
+		pace.fixed.firstByte = min(max(firstByte, pace.fixed.firstByte-pace.fixed.firstByte/4), maxSlowdown)
 	}
 }
 
@@ -104,7 +104,7 @@ func (h *Host) slowDown(p *Permit, failures int, now time.Time) {
 			pace.strikes++
 		}
 		pace.pausedAt = now
-		doubled := 2*pace.widestGap() + p.took
+		doubled := 2*pace.gapFor(h) + p.took
 		pace.slowdown = min(max(doubled, h.client.config.Backoff.firstSlowdown()), maxSlowdown)
 	}
 }

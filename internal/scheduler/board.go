@@ -14,27 +14,33 @@ const (
 	boardPatience = 5 * time.Second
 )
 
+// takesTurns is false for a host that shares only its pauses with other processes. The lock is held.
+func (h *Host) takesTurns() bool { return h.isAuto || h.gap() > 0 }
+
 // needsBoard reports whether other processes must agree before a request. The lock is held.
 func (h *Host) needsBoard(now time.Time) bool {
 	if h.client.scheduler.board == nil || h.onDisk {
 		return false
 	}
-	return h.gap() > 0 || now.Sub(h.boardRead) > pauseCheckInterval
+	return h.takesTurns() || now.Sub(h.boardRead) > pauseCheckInterval
 }
 
-// boardTurn describes the host's paces as they are now: those of h.paces, and then its addresses. The lock is held.
+// boardTurn describes the host's paces as they are now: those of h.paces, and then its addresses or its automatic pace. The lock is held.
 func (h *Host) boardTurn(claim uint64, now time.Time) *paceboard.Turn {
 	turn := &paceboard.Turn{Process: h.client.scheduler.process, Claim: claim}
 	for _, p := range h.paces {
 		turn.Paces = append(turn.Paces, paceboard.Pace{
 			Key:        p.key,
-			Gap:        p.widestGap(),
-			OneAtATime: p.oneAtATime(),
+			Gap:        p.gapFor(h),
+			OneAtATime: p.oneAtATimeFor(h),
 			Pause:      p.pausedUntil.Sub(now),
 		})
 	}
 	for _, a := range h.addresses {
 		turn.Paces = append(turn.Paces, paceboard.Pace{Key: a.key, Gap: a.gap})
+	}
+	if h.auto != nil {
+		turn.Paces = append(turn.Paces, h.auto.onBoard())
 	}
 	return turn
 }
@@ -78,6 +84,9 @@ func (t *Ticket) askBoard(ctx context.Context) {
 	for i, a := range h.addresses {
 		a.notBefore = latest(a.notBefore, now.Add(waits[len(h.paces)+i].ForOthers))
 	}
+	if h.auto != nil {
+		h.auto.othersUntil = now.Add(waits[len(h.paces)].ForOthers)
+	}
 	t.returnTurn(now)
 }
 
@@ -103,7 +112,7 @@ func (p *Permit) endClaim(now time.Time) *paceboard.Turn {
 	if p.renewal != nil {
 		p.renewal.Stop()
 	}
-	if h.client.scheduler.board == nil || h.gap() == 0 && !h.pausedUntil().After(now) {
+	if h.client.scheduler.board == nil || !h.takesTurns() && !h.pausedUntil().After(now) {
 		return nil
 	}
 	return h.boardTurn(p.claim, now)

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math"
 	"net/netip"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -13,6 +14,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/politely/politely/internal/autopace"
 	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
@@ -27,6 +29,8 @@ type Config struct {
 	runstate.Config
 	// Agent is the name to look for in robots.txt.
 	Agent string
+	// AutoHosts has the names of the hosts whose pace is found, and not fixed.
+	AutoHosts map[string]bool
 	// Workers limits the client's requests in flight; 0 for no limit.
 	Workers int
 	Backoff Backoff
@@ -75,9 +79,10 @@ type Client struct {
 
 	// The scheduler's lock guards these.
 	hosts   map[string]*Host
-	sweepAt int      // the number of hosts at which the idle ones are next dropped
-	workers *pace    // has no gap; it only counts the requests in flight
-	ceiling *ceiling // nil for none
+	sweepAt int                         // the number of hosts at which the idle ones are next dropped
+	workers *pace                       // has no gap; it only counts the requests in flight
+	ceiling *ceiling                    // nil for none
+	found   map[*autoPace]autopace.Pace // as of each one's latest response
 }
 
 // NewClient returns a client whose requests for robots.txt end with ctx.
@@ -88,6 +93,7 @@ func (s *Scheduler) NewClient(ctx context.Context, config Config) *Client {
 		config:    config,
 		started:   time.Now(),
 		hosts:     map[string]*Host{},
+		found:     map[*autoPace]autopace.Pace{},
 		workers:   &pace{maxInFlight: cmp.Or(config.Workers, math.MaxInt)},
 		ceiling:   newCeiling(config.MaxRate),
 	}
@@ -172,6 +178,11 @@ func (c *Client) Robots(ctx context.Context, url string) (*Robots, error) {
 			return nil, err
 		}
 	}
+}
+
+// ceilings returns those that there are of the client's and the scheduler's.
+func (c *Client) ceilings() []*ceiling {
+	return slices.DeleteFunc([]*ceiling{c.ceiling, c.scheduler.ceiling}, func(c *ceiling) bool { return c == nil })
 }
 
 // SetMaxRate changes the ceiling of a client that was given one.

@@ -12,9 +12,12 @@ import (
 
 // A Host is a host name as one client sees it.
 type Host struct {
-	client *Client
-	name   string
-	onDisk bool // it is a folder
+	client  *Client
+	name    string
+	onDisk  bool // it is a folder
+	isAuto  bool // its pace is found, within delay and perHost
+	delay   time.Duration
+	perHost int
 
 	// The scheduler's lock guards all below.
 	opened int  // by callers, permits and fetches of robots.txt
@@ -23,8 +26,9 @@ type Host struct {
 	// twin. Any others are its domain's, on each of its addresses.
 	paces     []*sharedPace
 	addresses []*address
-	located   bool    // its addresses have been looked up
-	limits    []limit // all that a request must pass
+	auto      *autoPace // in place of addresses, once a host that isAuto is located
+	located   bool      // its addresses have been looked up
+	limits    []limit   // all that a request must pass
 	boardRead time.Time
 
 	origins     map[string]*origin
@@ -42,10 +46,17 @@ func newHost(c *Client, name string, now time.Time) *Host {
 	h := &Host{
 		client:      c,
 		name:        name,
-		own:         pace{delay: max(c.config.Delay, c.config.OwnDelay), maxInFlight: c.config.PerHost},
+		isAuto:      c.config.AutoHosts[name],
+		delay:       c.config.Delay,
+		perHost:     c.config.PerHost,
 		origins:     map[string]*origin{},
 		crawlDelays: map[string]time.Duration{},
 	}
+	if h.isAuto {
+		h.delay = c.config.AutoDelay()
+		h.perHost = c.config.AutoPerHost
+	}
+	h.own = pace{delay: max(h.delay, c.config.OwnDelay), maxInFlight: h.perHost}
 	if c.config.ReadsFolder && name == weburl.Host(weburl.FolderOrigin) {
 		h.putOnDisk()
 		return h
@@ -58,11 +69,15 @@ func newHost(c *Client, name string, now time.Time) *Host {
 // putOnDisk leaves the host with no address and no limit, and with a pace that it shares with nobody.
 func (h *Host) putOnDisk() {
 	h.onDisk = true
+	h.isAuto = false
 	h.located = true
 	h.own = pace{}
 	h.paces = []*sharedPace{{}}
 	h.limits = []limit{h.client.workers}
 }
+
+// MaxInFlight returns the most requests that the client may ever have in flight to the host.
+func (h *Host) MaxInFlight() int { return h.perHost }
 
 // Close ends the caller's use of the host.
 func (h *Host) Close() {
@@ -88,6 +103,9 @@ func (h *Host) drop(now time.Time) {
 	for _, address := range h.addresses {
 		address.leave(h)
 	}
+	if h.auto != nil {
+		h.auto.hosts--
+	}
 	h.client.scheduler.advanceAll(h.limits, now)
 }
 
@@ -97,9 +115,17 @@ func (h *Host) shared() *sharedPace { return h.paces[0] }
 // gap returns the widest of the shared paces' gaps.
 func (h *Host) gap() (widest time.Duration) {
 	for _, pace := range h.paces {
-		widest = max(widest, pace.widestGap())
+		widest = max(widest, pace.gapFor(h))
 	}
 	return widest
+}
+
+// lastingGap is the gap of the host's name, without the parts that pass by themselves.
+func (h *Host) lastingGap() time.Duration {
+	if h.isAuto {
+		return h.shared().gap()
+	}
+	return max(h.shared().gap(), h.shared().fixed.gap())
 }
 
 func (h *Host) pausedUntil() (until time.Time) {
@@ -132,9 +158,9 @@ func (h *Host) Restore(record *storage.Host, unrecorded bool) {
 
 	h.shared().notBefore = latest(h.shared().notBefore, record.WaitUntil(now))
 	if unrecorded {
-		h.shared().notBefore = latest(h.shared().notBefore, h.client.started.Add(h.shared().gap()))
+		h.shared().notBefore = latest(h.shared().notBefore, h.client.started.Add(h.lastingGap()))
 	}
-	if record.Requests > 0 && h.own.delay > h.shared().gap() {
+	if record.Requests > 0 && h.own.delay > h.lastingGap() {
 		h.own.notBefore = now.Add(h.own.delay) // the record does not say when its last request was
 	}
 	h.setAsideIfTooLong(h.shared().notBefore, now)
@@ -152,7 +178,12 @@ func (h *Host) Save(record *storage.Host) {
 	record.CertificateExpiry = h.record.CertificateExpiry
 	record.Saved = now
 	record.NotBefore = h.shared().quietUntil()
-	record.Gap = h.shared().gap()
+	record.Gap = h.lastingGap()
+	if h.auto != nil {
+		record.Gap = max(record.Gap, h.auto.controller.Pace().Rest)
+	} else {
+		record.NotBefore = latest(record.NotBefore, h.shared().fixed.quietUntil())
+	}
 	for _, name := range slices.Sorted(maps.Keys(h.crawlDelays)) {
 		record.Origin(name).CrawlDelay = h.crawlDelays[name]
 	}
@@ -194,6 +225,6 @@ func (h *Host) retune(now time.Time) {
 	}
 	for _, pace := range h.paces {
 		pace.retune()
-		h.client.scheduler.advance(pace, now)
+		pace.advance(h.client.scheduler, now)
 	}
 }

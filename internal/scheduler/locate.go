@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 	"slices"
@@ -54,10 +55,17 @@ func (h *Host) locate(ctx context.Context) {
 // each. If no address is known, as behind a proxy, the whole domain counts as one server.
 func (h *Host) joinServer(domain string, addresses []netip.Addr, now time.Time) {
 	s := h.client.scheduler
+	if h.isAuto && len(addresses) > 0 {
+		h.joinAutoPace(addressName(addresses[0]), now)
+	} else if h.isAuto {
+		h.joinAutoPace("server of "+cmp.Or(domain, twinKey(h.name)), now)
+	}
 	for _, ip := range addresses {
-		a := s.addressOf(ip, now)
-		a.join(h)
-		h.addresses = append(h.addresses, a)
+		if !h.isAuto {
+			a := s.addressOf(ip, now)
+			a.join(h)
+			h.addresses = append(h.addresses, a)
+		}
 		if domain != "" {
 			h.joinPace(domain+" on "+ip.String(), now)
 		}
@@ -72,7 +80,7 @@ func (h *Host) joinPace(name string, now time.Time) {
 	pace := h.client.scheduler.paceOf(name, now)
 	h.paces = append(h.paces, pace)
 	pace.join(h)
-	h.client.scheduler.advance(pace, now)
+	pace.advance(h.client.scheduler, now)
 }
 
 // listLimits puts the narrowest first, so that a ticket does not queue for a wide one in vain.
@@ -80,15 +88,19 @@ func (h *Host) listLimits() {
 	h.limits = nil
 	for _, pace := range h.paces {
 		h.limits = append(h.limits, pace)
+		if !h.isAuto {
+			h.limits = append(h.limits, &pace.fixed)
+		}
 	}
 	h.limits = append(h.limits, &h.own)
 	for _, address := range h.addresses {
 		h.limits = append(h.limits, address)
 	}
+	if h.auto != nil {
+		h.limits = append(h.limits, h.auto)
+	}
 	h.limits = append(h.limits, h.client.workers)
-	for _, ceiling := range []*ceiling{h.client.ceiling, h.client.scheduler.ceiling} {
-		if ceiling != nil {
-			h.limits = append(h.limits, ceiling)
-		}
+	for _, ceiling := range h.client.ceilings() {
+		h.limits = append(h.limits, ceiling)
 	}
 }

@@ -2,6 +2,8 @@ package scheduler
 
 import "time"
 
+const causeOtherProcess = "another process's turn"
+
 // A pace limits the requests in flight, and keeps a gap before each. It is no
 // token bucket, as the gap must run from when the last request was really sent,
 // or its response ended, however slow the dial or the server.
@@ -57,7 +59,7 @@ func (p *pace) cause(now time.Time) string {
 	case p.notBefore.After(now):
 		return "wait left by the last crawl"
 	case p.othersUntil.After(now):
-		return "another process's turn"
+		return causeOtherProcess
 	case p.firstByte > max(p.gap(), p.slowdown):
 		return "slow server"
 	case p.slowdown > 0:

@@ -21,6 +21,7 @@ type Permit struct {
 
 	// The scheduler's lock guards these.
 	sent, done bool
+	sentAt     time.Time
 	took       time.Duration // from issued until done
 	claim      uint64        // its number on the board
 	renewal    *time.Timer   // of that claim; nil if it has none
@@ -55,6 +56,7 @@ func (p *Permit) markSent(now time.Time) {
 		return
 	}
 	p.sent = true
+	p.sentAt = now
 	record := &p.host.record
 	record.Requests++
 	if last := p.host.shared().last; !last.IsZero() {
@@ -85,12 +87,18 @@ func (p *Permit) end(response *Response, failures int) *paceboard.Turn {
 	p.done = true
 	p.took = now.Sub(p.issued)
 	p.used.Store(true)
-	p.markSent(now) // a failed dial is paced like any request
+	if !p.sent { // a failed dial is paced like any request
+		p.markSent(now)
+		p.sentAt = p.issued
+	}
 	for _, limit := range h.limits {
 		limit.ended(now)
 	}
 	if !response.Cancelled() {
 		h.judge(p, response, failures, now)
+	}
+	if h.auto != nil {
+		h.finishAutoTurn(p, response, failures, now)
 	}
 	h.client.scheduler.advanceAll(h.limits, now)
 	turn := p.endClaim(now)

@@ -31,10 +31,11 @@ type Scheduler struct {
 	mu        sync.Mutex
 	paces     map[string]*sharedPace
 	addresses map[netip.Addr]*address
-	sweepAt   int      // the number of paces and addresses at which the unused ones are next dropped
-	ceiling   *ceiling // nil for none
-	tickets   uint64   // numbers them in order of arrival
-	logs      []func() // to be written by unlock
+	autoPaces map[string]*autoPace // by server
+	sweepAt   int                  // the number of paces and addresses at which the unused ones are next dropped
+	ceiling   *ceiling             // nil for none
+	tickets   uint64               // numbers them in order of arrival
+	logs      []func()             // to be written by unlock
 }
 
 // New takes the most requests per second overall, or 0 for no limit, and the
@@ -45,6 +46,7 @@ func New(maxRate float64, board paceboard.Board) *Scheduler {
 		process:   paceboard.Process(rand.Uint64()),
 		paces:     map[string]*sharedPace{},
 		addresses: map[netip.Addr]*address{},
+		autoPaces: map[string]*autoPace{},
 		ceiling:   newCeiling(maxRate),
 	}
 }
@@ -77,7 +79,7 @@ func (s *Scheduler) paceOf(name string, now time.Time) *sharedPace {
 func (s *Scheduler) addressOf(ip netip.Addr, now time.Time) *address {
 	if s.addresses[ip] == nil {
 		s.sweep(now)
-		s.addresses[ip] = &address{key: paceboard.KeyOf("address " + ip.String()), delays: map[time.Duration]int{}}
+		s.addresses[ip] = &address{key: paceboard.KeyOf(addressName(ip)), delays: map[time.Duration]int{}}
 	}
 	return s.addresses[ip]
 }
@@ -88,5 +90,6 @@ func (s *Scheduler) sweep(now time.Time) {
 	}
 	maps.DeleteFunc(s.paces, func(_ string, p *sharedPace) bool { return p.unused(now) })
 	maps.DeleteFunc(s.addresses, func(_ netip.Addr, a *address) bool { return a.unused(now) })
+	maps.DeleteFunc(s.autoPaces, func(_ string, a *autoPace) bool { return a.unused(now) })
 	s.sweepAt = 2*(len(s.paces)+len(s.addresses)) + sweepInterval
 }

@@ -25,6 +25,12 @@ func (h *Host) Status() Status {
 		Due:        latest(h.shared().due(), h.own.due()),
 		Restrained: h.shared().crawlDelay > 0 || h.pausedUntil().After(now),
 	}
+	if !h.isAuto {
+		status.Due = latest(status.Due, h.shared().fixed.due())
+	}
+	if found := h.client.found[h.auto]; found.Settled {
+		status.Gap = max(status.Gap, found.Interval)
+	}
 	for _, o := range h.origins {
 		status.AwaitsRobots = status.AwaitsRobots || o.fetch != nil
 	}

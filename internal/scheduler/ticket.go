@@ -113,7 +113,7 @@ func (t *Ticket) redeem(method, url string, now time.Time) *Permit {
 		t.takeTurn(now)
 	}
 	permit := &Permit{method: method, url: url, host: t.host, issued: now, claim: t.number}
-	if t.claimed && t.host.gap() > 0 {
+	if t.claimed && t.host.takesTurns() {
 		permit.keepClaim()
 	}
 	t.turn = time.Time{} // the permit has it now

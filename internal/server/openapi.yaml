@@ -209,6 +209,7 @@ components:
         follow_nofollow: {type: boolean, description: Only if the service allows it.}
         render: {type: string, enum: [never, auto, always], description: "Run pages in Chromium, as far as the service allows."}
         render_post: {type: array, items: {type: string}, description: "Of the service's patterns, those to which a rendered page may POST."}
+        pace: {type: string, enum: [fixed, auto], description: "auto finds the rate that the start sites can easily bear. Only if the service allows it."}
         as: {type: string, description: "The address that the site has when it is live. It is never asked."}
         full: {type: boolean, description: Send no conditional requests.}
         accept_changes: {type: boolean, description: "Take a site that has changed all at once as it now is."}

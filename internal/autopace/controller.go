@@ -1,0 +1,218 @@
+// Package autopace finds the pace that a server can easily bear, from its response
+// times alone. It has no clock, no lock and no I/O.
+package autopace
+
+import (
+	"math"
+	"time"
+)
+
+const (
+	// Any server can work on one request at a time, so that is where the search starts.
+	firstCapacity = 1.0
+	// A server that is slow even then is busy with others.
+	leastCapacity = 0.5
+
+	// The rest after a response need not be longer than this, or than the response took.
+	ampleRest   = time.Second
+	longestRest = 30 * time.Second
+)
+
+// A Controller says when the next request to one server may go out.
+//
+// Its measure is the server's capacity: how many requests it works on at once
+// without getting slower. These always hold:
+//
+//  1. Outside a probe, at most half the capacity is in flight, rounded up. Each response
+//     is paid for with time, so that on average it is at most half, without rounding.
+//  2. Only a probe raises the capacity above 1, and only to the work that the server was seen to do.
+//  3. A probe is paid for with a rest that is as long, most of it beforehand.
+//  4. An error, or two rounds of slow responses, halve the capacity. Requests that
+//     were already in flight then do not halve it again.
+//  5. While responses are slow, their times are not learned and there is no probe.
+//  6. No more than the limit is ever in flight.
+type Controller struct {
+	limit    int
+	capacity float64
+	inFlight int
+	due      time.Time // the responses so far are paid for by then
+	lastSent time.Time
+	typical  time.Duration // the recent mean response time, over all kinds
+
+	usual    usualTimes
+	slowness slowness
+	brake    brake
+	gaveWay  time.Time
+
+	probe    *probe // planned or under way; nil if there is none
+	schedule schedule
+}
+
+// An Answer is what came of one request.
+type Answer struct {
+	Sent, Ended time.Time
+	Kind        Kind
+	Outcome     Outcome
+}
+
+func (a Answer) took() time.Duration { return a.Ended.Sub(a.Sent) }
+
+// An Outcome is what an answer says about the server's health.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Served  Outcome = iota
+	Failed          // a server error, or no response
+	Refused         // the server asks for fewer requests
+	Unknown         // it says nothing, as when we gave the request up
+)
+
+// New returns a controller that never has more than limit requests in flight.
+func New(limit int) *Controller {
+	return &Controller{limit: limit, capacity: firstCapacity}
+}
+
+// RaiseLimit does nothing if the limit is higher already.
+func (c *Controller) RaiseLimit(limit int) { c.limit = max(c.limit, limit) }
+
+// load is the mean number of requests that may be in flight.
+func (c *Controller) load() float64 { return c.capacity / 2 }
+
+func (c *Controller) lanes() int { return int(math.Ceil(c.load())) }
+
+// OpensAt returns when the next request may go out. known is false if that depends on one in flight.
+func (c *Controller) OpensAt(now time.Time) (due time.Time, known bool) {
+	due = later(c.due, c.lastSent.Add(c.brake.gap()))
+	switch {
+	case c.inFlight == 0:
+		return due, true
+	case c.probe != nil:
+		return due, c.inFlight < c.probe.width && c.probe.wantsMore(now)
+	default:
+		return due, c.inFlight < c.lanes()
+	}
+}
+
+// Reserve takes a turn. It must be followed by Cancel or Finish.
+func (c *Controller) Reserve(now time.Time) {
+	c.inFlight++
+	c.lastSent = now
+	if c.probe != nil {
+		c.probe.admit(now)
+	}
+}
+
+// Cancel gives back a turn that was not used.
+func (c *Controller) Cancel(now time.Time) {
+	c.inFlight--
+	if c.probe.hasBegun() {
+		c.probe.admitted--
+		c.endProbeIfIdle(now)
+	}
+}
+
+// Finish ends a turn with its answer.
+func (c *Controller) Finish(answer Answer) {
+	c.inFlight--
+	if answer.Outcome == Served {
+		c.brake.ease(answer.Ended, c.interval())
+	}
+	if answer.Outcome == Served && c.probe.hasBegun() {
+		c.probe.answers = append(c.probe.answers, answer)
+		c.endProbeIfIdle(answer.Ended)
+		return
+	}
+	if c.probe.hasBegun() {
+		c.closeProbe(answer.Ended)
+	}
+	c.charge(answer)
+	if answer.Sent.Before(c.gaveWay) {
+		return
+	}
+	switch answer.Outcome {
+	case Served:
+		c.judgeTime(answer)
+		c.planProbe(answer.Ended)
+	case Failed, Refused:
+		c.brake.apply(answer)
+		c.giveWay(c.capacity/2, answer.Ended)
+	case Unknown:
+	}
+}
+
+// charge puts off the next request, so that the mean number in flight stays at the load.
+func (c *Controller) charge(answer Answer) {
+	c.due = later(c.due, answer.Sent).Add(c.price(answer.took()))
+	if answer.Outcome != Served {
+		return
+	}
+	if c.typical == 0 {
+		c.typical = answer.took()
+	}
+	c.typical += (answer.took() - c.typical) / 8
+}
+
+func (c *Controller) price(took time.Duration) time.Duration {
+	mostRest := min(max(took, ampleRest), longestRest)
+	return min(scale(took, 1/c.load()), took+mostRest)
+}
+
+// interval is the mean time from one request to the next, brake aside.
+func (c *Controller) interval() time.Duration { return c.price(c.typical) }
+
+// judgeTime learns from an answer outside a probe, or gives way to it.
+func (c *Controller) judgeTime(answer Answer) {
+	if c.capacity > firstCapacity && c.usual.isNewAndDear(answer) {
+		c.usual.learn(answer)
+		c.giveWay(firstCapacity, answer.Ended) // the capacity was found with cheaper requests
+		return
+	}
+	c.schedule.answers++
+	switch c.slowness.judge(answer, &c.usual, c.lanes()) {
+	case calm:
+		c.capacity = max(c.capacity, firstCapacity)
+	case strained:
+		c.giveWay(c.capacity/2, answer.Ended)
+	case undecided:
+	}
+}
+
+func (c *Controller) giveWay(capacity float64, now time.Time) {
+	c.capacity = max(capacity, leastCapacity)
+	c.gaveWay = now
+	c.probe = nil
+	c.schedule.restart(now, c.typical)
+}
+
+// A Pace is what a controller has found.
+type Pace struct {
+	// Interval is the mean time from one request to the next. It is 0 until there has been an answer.
+	Interval time.Duration
+	// Rest, unless 0, is the part of Interval that follows the response, as there is one request at a time.
+	Rest     time.Duration
+	InFlight int
+	// GivingWay says that the server is slow or failing, and Settled that the pace is neither held back by that nor still rising.
+	GivingWay, Settled bool
+}
+
+// Pace leaves probes out.
+func (c *Controller) Pace() Pace {
+	pace := Pace{Interval: max(c.interval(), c.brake.gap()), InFlight: c.lanes(), GivingWay: c.isGivingWay()}
+	pace.Settled = !pace.GivingWay && c.schedule.fruitless > 0
+	if c.capacity <= firstCapacity {
+		pace.Rest = pace.Interval - c.typical
+	}
+	return pace
+}
+
+func (c *Controller) isGivingWay() bool { return c.slowness.isWary() || c.brake.gap() > 0 }
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+func scale(d time.Duration, factor float64) time.Duration { return time.Duration(float64(d) * factor) }
