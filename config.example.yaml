@@ -111,6 +111,8 @@ lease: 30s
 fresh: false
 # Send no conditional requests.
 full: false
+# Store each page's response, for "export markdown", "export warc" and "export pages --extract".
+keep_bodies: false
 # Take a site that has changed all at once as it now is, and do not hold the run.
 accept_changes: false
 # Finished runs kept per site.

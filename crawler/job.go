@@ -67,6 +67,7 @@ type Job struct {
 	CheckExternal  bool // check links that lead out of scope, without crawling them
 	FollowNofollow bool // follow nofollow links and pages on the start sites; robots.txt still rules
 	KeepText       bool // store each page's main text with its record
+	KeepBodies     bool // store each page's response, so that a 304 still delivers its body, and exports can read it
 	Full           bool // fetch every page in full, and mark none as unchanged
 	Fresh          bool // abandon an interrupted run, and do not resume it
 	AcceptChanges  bool // take a site that has changed all at once as it now is, and do not hold the run
@@ -132,6 +133,10 @@ func (j *Job) Options() []option.Option {
 		{
 			Name: "full", Group: option.Runs, Help: "send no conditional requests",
 			Value: option.Switch(&j.Full), Request: option.Free(&j.Full),
+		},
+		{
+			Name: "keep-bodies", Group: option.Runs, Help: "store each page's response, for export markdown, warc and pages --extract",
+			Value: option.Switch(&j.KeepBodies), Request: option.IfAllowed(&j.KeepBodies),
 		},
 		{
 			Name: "accept-changes", Group: option.Runs, Help: "take a site that has changed all at once as it now is",
@@ -219,6 +224,7 @@ func (j *Job) runConfig(crawler *Config) runstate.Config {
 	config.RenderPost = j.RenderPost
 	config.AcceptChanges = j.AcceptChanges
 	config.KeepText = j.KeepText
+	config.KeepBodies = j.KeepBodies
 	config.AllowPrivateStart = j.AllowPrivateStart
 	config.AuditRobots = j.AuditRobots
 	return config

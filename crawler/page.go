@@ -17,7 +17,7 @@ type Page struct {
 	Header http.Header
 	Links  []storage.Link
 
-	// These are set for HTML with a 2xx status. After a 304, Body and Text are not.
+	// These are set for HTML with a 2xx status. After a 304, Body and Text are set only with [Job.KeepBodies].
 	Title string
 	Body  []byte // in UTF-8
 	Text  string // a line for each block, without navigation and scripts
@@ -51,7 +51,7 @@ func newPage(d *frontier.Delivery, policy *frontier.Config) *Page {
 	if d.HTML != nil {
 		page.Title = d.HTML.Title
 	}
-	if d.OK() && !d.NotModified {
+	if d.OK() && (!d.NotModified || policy.KeepBodies) { // a kept page may be new to the consumer
 		earlier := policy.Baseline.Delivered(d.URL)
 		page.Unchanged = earlier != nil && diff.Same(earlier, &d.Page)
 	}

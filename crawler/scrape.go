@@ -21,7 +21,7 @@ type htmlCallback struct {
 
 // OnHTML calls back for each element that matches a CSS selector, as colly does,
 // before [Crawl.OnPage] gets the page. Only a crawl with such a callback builds
-// a DOM. It sends no conditional requests, as a 304 has no elements.
+// a DOM. Without [Job.KeepBodies] it sends no conditional requests, as a 304 has no elements.
 //
 // Within the callback, the element's Request.Visit fetches nothing. It adds a link
 // to the page, which is then subject to scope, robots.txt and pace like any other.

@@ -13,6 +13,7 @@ import (
 	"github.com/politely/politely/internal/cluster"
 	"github.com/politely/politely/internal/extract"
 	"github.com/politely/politely/internal/fetch"
+	"github.com/politely/politely/internal/kept"
 	"github.com/politely/politely/internal/recrawl"
 	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/internal/scheduler"
@@ -53,6 +54,9 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 	defer stopBrowser()
 	lingering, done := withGrace(ctx)
 	defer done()
+	if config.KeepBodies {
+		w.policy.Keeper = kept.NewKeeper(run, c.extractor(config), w.policy.Log)
+	}
 	w.policy.Consumed = to.wantsResults()
 	w.policy.SitemapsFirst = w.policy.Consumed || c.job.SitemapsFirst
 	w.policy.Baseline = recrawl.Open(lingering, store, info, recrawl.Options{

@@ -80,6 +80,9 @@ func (f *Frontier) commit(ctx context.Context) error {
 	defer release(memory)
 	for i := range batch.Results {
 		f.carry(&batch.Results[i])
+		if f.config.Keeper == nil {
+			forgetKept(&batch.Results[i].Page)
+		}
 	}
 	grown, err := f.store.Commit(ctx, &batch)
 	if err != nil {

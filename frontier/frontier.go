@@ -27,6 +27,8 @@ type Config struct {
 	Fetch func(context.Context, *scheduler.Request) scheduler.Response
 	// Renderer is nil unless the run renders.
 	Renderer Renderer
+	// Keeper is nil unless the run keeps bodies.
+	Keeper Keeper
 	// Filter, if not nil, says whether a URL in scope is wanted. Only Run calls it.
 	Filter func(url string) bool
 	// Files, for a folder, yields the URL paths of each HTML file.

@@ -148,6 +148,7 @@ func (t *task) retry(request *scheduler.Request, response *scheduler.Response, b
 		return 0, false
 	}
 	t.last = new(response.Page)
+	t.last.Kept = nil // its bodies are not stored
 	return wait, true
 }
 

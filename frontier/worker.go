@@ -248,14 +248,16 @@ func (f *Frontier) fetch(a *attempt) {
 	if earlier != nil {
 		a.request.WasRendered = earlier.Known().Rendering != nil
 	}
+	a.request.Keep = f.keeps(a)
 	a.response = f.exchange(a.request, a.failures)
 	a.dropSession(&a.response)
+	f.keep(a, earlier)
 	if earlier != nil && a.request.Conditional() && a.response.NotModified() && f.isConfirmed(earlier) {
 		if !a.request.Memory.Acquire(earlier.Size) { // its stored links are about to be read
 			a.response = scheduler.Response{}
 			return
 		}
-		f.config.Baseline.CarryOver(earlier, &a.response)
+		f.carryOver(a, earlier)
 	} else if earlier != nil {
 		a.staleValidators = recrawl.Review(earlier, &a.response.Page, a.unconditional)
 	}

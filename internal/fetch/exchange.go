@@ -27,6 +27,7 @@ type exchange struct {
 	request  *scheduler.Request
 	response scheduler.Response
 	abort    context.CancelFunc
+	sent     http.Header
 
 	trusted bool     // the host may have a private address
 	proxy   *url.URL // nil for none
@@ -34,6 +35,8 @@ type exchange struct {
 
 	// The transport sets these when the response arrives.
 	body *body
+	// isOnlyKept says that the body was read though nothing looks into it.
+	isOnlyKept bool
 	// loadErr is why a body that has arrived whole could not be brought into memory.
 	loadErr error
 	// hidden holds the headers that the HTTP client and colly must not act on.
@@ -99,6 +102,9 @@ func (x *exchange) receiveHeaders(response *colly.Response) {
 	}
 	x.describe(response.StatusCode, header, x.body.declaredSize)
 
+	if x.request.Keep && !x.response.NotModified() && x.beginKeeping() {
+		return
+	}
 	page := &x.response.Page
 	if x.mayBeUnannouncedSitemap() {
 		x.body.open(header, 0)
@@ -159,6 +165,9 @@ func (x *exchange) wantsBody() bool {
 }
 
 func (x *exchange) receiveBody(response *colly.Response) (err error) {
+	if x.isOnlyKept {
+		return x.receiveOnlyKept()
+	}
 	if !x.body.wanted() {
 		return nil
 	}
@@ -166,6 +175,7 @@ func (x *exchange) receiveBody(response *colly.Response) (err error) {
 		response.Body, err = x.body.load(&x.request.Memory)
 	}
 	body := response.Body
+	x.keep(body)
 	page := &x.response.Page
 	page.Size, page.Truncated = x.body.size, x.body.truncated
 	if page.Truncated && x.request.Purpose == scheduler.ForRobots {

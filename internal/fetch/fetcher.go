@@ -93,7 +93,8 @@ func (f *Fetcher) Fetch(ctx context.Context, request *scheduler.Request) schedul
 	cookies := f.visitor.cookiesFor(request.URL())
 	c, _ := f.collectors.Get().(*collector)
 	c.exchange, c.Context = x, x.attachTo(limited)
-	err := c.Request(request.Method(), request.URL(), bodyOf(request), nil, f.header(request, cookies))
+	x.sent = f.header(request, cookies)
+	err := c.Request(request.Method(), request.URL(), bodyOf(request), nil, x.sent)
 	c.exchange, c.Context = nil, nil
 	f.collectors.Put(c)
 	x.body.release()
@@ -104,6 +105,7 @@ func (f *Fetcher) Fetch(ctx context.Context, request *scheduler.Request) schedul
 	}
 	if err != nil {
 		x.fail(err, f.config.Timeout)
+		x.response.Raw = nil
 	}
 	x.keepRedirectFrom(f.config.Transport.mapping)
 	if request.Purpose != scheduler.ForResource { // its cookies are its page's alone

@@ -23,6 +23,7 @@ type Baseline struct {
 	// delivered says that the consumer of the pages, if there is one, holds what the baseline does.
 	delivered bool
 	usable    bool // its records can stand in for this run's
+	rereads   bool // a 304 and a kept response can stand in for a page, whatever its record lacks
 	rendered  bool // its run ran pages in a browser
 	reserve   reserve
 
@@ -62,6 +63,7 @@ func Open(ctx context.Context, store storage.Store, run storage.Run, options Opt
 	consumerHasOthers := options.Delivered && b.mayHaveDeliveredOthers(run)
 	b.delivered = reader.Run().Config.Covers(options.Config) && !consumerHasOthers && !options.Full
 	b.usable = b.delivered && !options.NeedsBodies && reader.Run().Config.Render == options.Render
+	b.rereads = options.KeepBodies && !options.Full && reader.Run().Config.Render == options.Render
 	b.reserveOverdue(ctx)
 	return b
 }

@@ -20,7 +20,7 @@ const leastRest = 14
 
 // Earlier returns the baseline's record if that has all that fetching the URL again would give, or else nil.
 func (b *Baseline) Earlier(task *queue.Task) *storage.Record {
-	if !b.usable || task.Role < queue.RoleAsset {
+	if !b.usable && !b.rereads || task.Role < queue.RoleAsset {
 		return nil
 	}
 	record := b.find(task.URL, task.Role)
@@ -32,10 +32,33 @@ func (b *Baseline) Earlier(task *queue.Task) *storage.Record {
 	if record.Role != task.Role || !page.OK() || onlyHeaders {
 		return nil
 	}
-	if page.Truncated || page.Extractor != b.options.Extractor {
+	if page.Truncated || !b.canStandIn(page, task.Role) {
 		return nil
 	}
 	return &record
+}
+
+// isCurrent reports whether a record has all the facts that this run would find.
+func (b *Baseline) isCurrent(page *storage.Page) bool {
+	return b.usable && page.Extractor == b.options.Extractor
+}
+
+func (b *Baseline) canStandIn(page *storage.Page, role queue.Role) bool {
+	switch {
+	case !b.options.KeepBodies || role != queue.RolePage:
+		return b.isCurrent(page)
+	case page.Kept == nil:
+		return false
+	case !b.MustReread(page):
+		return true
+	default: // how a rendered page differs from the served one is known only from rendering it
+		return !page.Kept.Masked && (page.Rendering == nil || page.Extractor == b.options.Extractor)
+	}
+}
+
+// MustReread reports whether, after a 304, the run needs more of a kept response than its record has.
+func (b *Baseline) MustReread(page *storage.Page) bool {
+	return b.options.Delivered || !b.isCurrent(page)
 }
 
 // MakeConditional gives a request the validators of the earlier record, unless they are in doubt.
@@ -132,7 +155,8 @@ func Review(earlier *storage.Record, page *storage.Page, doubted bool) (staleVal
 	sameValidators := page.ETag == stored.ETag && (page.ETag != "" || page.LastModified == stored.LastModified)
 	hasValidators := page.ETag != "" || page.LastModified != ""
 	isAsServed := page.Rendering == nil && stored.Rendering == nil // validators do not speak for scripts and data
-	return hasValidators && sameValidators && isAsServed && contentDiffers(stored.HTML, page.HTML)
+	isReadAlike := page.Extractor == stored.Extractor
+	return hasValidators && sameValidators && isAsServed && isReadAlike && contentDiffers(stored.HTML, page.HTML)
 }
 
 func contentDiffers(a, b *facts.HTML) bool {

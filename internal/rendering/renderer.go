@@ -127,7 +127,11 @@ func (r *Renderer) read(request *scheduler.Request, served *scheduler.Response, 
 	header := http.Header(served.Header).Clone()
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	response.Header = header
-	response.Body = []byte(rendered.html[:min(len(rendered.html), maxHTMLSize)])
+	dom := rendered.html[:min(len(rendered.html), maxHTMLSize)]
+	response.Body = []byte(dom)
+	if request.Keep {
+		response.DOM = dom
+	}
 	page.Truncated = page.Truncated || len(rendered.html) > maxHTMLSize
 	page.ContentType = "text/html"
 	page.Canonical = ""

@@ -31,6 +31,7 @@ type Config struct {
 	CheckExternal  bool `json:"check_external,omitempty" option:"check-external"`
 	FollowNofollow bool `json:"follow_nofollow,omitempty" option:"follow-nofollow"`
 	Full           bool `json:"full,omitempty" option:"full"` // no request is conditional
+	KeepBodies     bool `json:"keep_bodies,omitempty" option:"keep-bodies"`
 	// AcceptChanges takes the site as it is, even if all of it has changed at once.
 	AcceptChanges bool `json:"accept_changes,omitempty" option:"accept-changes"`
 

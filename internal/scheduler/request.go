@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
 	"strings"
 	"time"
 
@@ -39,6 +38,8 @@ type Request struct {
 	Destination queue.Destination
 	// MayBeSitemap asks whether what was taken for a page is a sitemap.
 	MayBeSitemap bool
+	// Keep asks for the response's Raw.
+	Keep bool
 	// Memory is acquired before a large body is parsed. The request's maker releases it.
 	Memory budget.Claim
 	// The validators, if any, make the request conditional.
@@ -55,7 +56,12 @@ type Request struct {
 }
 
 // PageURL returns the URL that the response's links are relative to.
-func (r *Request) PageURL() string { return cmp.Or(r.As, r.URL()) }
+func (r *Request) PageURL() string {
+	if r.As != "" { // a kept response is read without a permit
+		return r.As
+	}
+	return r.URL()
+}
 
 // IsStart reports whether the request is for a start page, or for where one has redirected to.
 func (r *Request) IsStart() bool { return r.Purpose == ForPage && r.Depth == 0 }
@@ -78,6 +84,11 @@ type Response struct {
 	// Text is the main text, if that was extracted.
 	Text string
 
+	// For a run that keeps bodies: the response as it came, the page as a browser built it, and both as they are stored.
+	Raw    *Raw
+	DOM    string
+	Bodies []storage.Body
+
 	// Bounced says that this redirect leads back to the start of a chain that has set
 	// a cookie. Asked once more, its target may well answer otherwise.
 	Bounced bool
@@ -85,6 +96,13 @@ type Response struct {
 	RetryAfter        *time.Duration
 	MaxAge            *time.Duration // of a robots.txt
 	CertificateExpiry time.Time
+}
+
+// Raw is what it takes to keep a response, besides its headers.
+type Raw struct {
+	Sent map[string][]string // the request's headers, whose secrets must not be kept
+	Body []byte              // without any content coding
+	Cut  bool                // the body went on
 }
 
 // Cancelled reports whether we gave the request up, so that it says nothing about the site.

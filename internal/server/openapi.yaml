@@ -212,6 +212,7 @@ components:
         pace: {type: string, enum: [fixed, auto], description: "auto finds the rate that the start sites can easily bear. Only if the service allows it."}
         as: {type: string, description: "The address that the site has when it is live. It is never asked."}
         full: {type: boolean, description: Send no conditional requests.}
+        keep_bodies: {type: boolean, description: "Store each page's response. It needs a service that was started with --keep-bodies."}
         accept_changes: {type: boolean, description: "Take a site that has changed all at once as it now is."}
     Crawl:
       type: object
