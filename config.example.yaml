@@ -70,6 +70,10 @@ allow_private: false
 
 # Print each page as a JSON line, with its text, as it is crawled.
 stream: false
+# Add each page's main content as Markdown to the stream.
+markdown: false
+# Values to store with each page, such as ["price=css:.price"]; see docs/extraction.md.
+extract: []
 # Where to write the HTML report. Default: in the state folder.
 report: ""
 # Exit with 1 on such a finding: never, error, warning, new-error or new-warning.

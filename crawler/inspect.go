@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/internal/pagequery"
 	"github.com/politely/politely/storage"
 )
 
@@ -11,7 +12,7 @@ import (
 // else. An unreachable file is a result and not an error. Nothing is stored.
 func (c *Crawl) Robots(ctx context.Context) (storage.RobotsFile, error) {
 	defer c.transport.CloseIdleConnections()
-	policy := c.policy(c.runConfig(), c.transport)
+	policy := c.inspectionPolicy()
 	policy.FetchRobots = policy.Fetch
 	client := c.crawler.scheduler.NewClient(ctx, policy.Config)
 	defer client.Close()
@@ -27,5 +28,10 @@ func (c *Crawl) Robots(ctx context.Context) (storage.RobotsFile, error) {
 // home page is taken for a sitemap. No page is requested and nothing is stored.
 func (c *Crawl) Sitemaps(ctx context.Context, found func(sitemap storage.Record, entries []storage.Link) error) error {
 	defer c.transport.CloseIdleConnections()
-	return frontier.WalkSitemaps(ctx, c.site, c.crawler.scheduler, c.policy(c.runConfig(), c.transport), found)
+	return frontier.WalkSitemaps(ctx, c.site, c.crawler.scheduler, c.inspectionPolicy(), found)
+}
+
+func (c *Crawl) inspectionPolicy() frontier.Config {
+	config := c.runConfig()
+	return c.policy(config, c.transport, c.extractor(config, pagequery.Set{}))
 }

@@ -63,11 +63,19 @@ type Job struct {
 	// RenderPost holds patterns, in robots.txt syntax, for the paths on its own origin to which a rendered page may POST.
 	RenderPost []string
 
+	// Extract holds extractors such as "price=css:.price", whose values are stored with each HTML page. After the name
+	// comes css:SELECTOR, css:SELECTOR@ATTRIBUTE, xpath:EXPRESSION, regex:PATTERN or jsonld:Type.property.property.
+	Extract []string
+	// Checks are your own, for audits of the run.
+	Checks []PageCheck
+
 	NoAssets       bool // leave images, scripts and style sheets unchecked
 	CheckExternal  bool // check links that lead out of scope, without crawling them
 	FollowNofollow bool // follow nofollow links and pages on the start sites; robots.txt still rules
 	KeepText       bool // store each page's main text with its record
 	KeepBodies     bool // store each page's response, so that a 304 still delivers its body, and exports can read it
+	Markdown       bool // give callbacks each page's main content as Markdown too
+	KeepMarkdown   bool // store that Markdown with the record
 	Full           bool // fetch every page in full, and mark none as unchanged
 	Fresh          bool // abandon an interrupted run, and do not resume it
 	AcceptChanges  bool // take a site that has changed all at once as it now is, and do not hold the run
@@ -127,6 +135,14 @@ func (j *Job) Options() []option.Option {
 			Value: option.Choice(&j.Pace, PaceFixed, PaceAuto), Request: option.UpTo(&j.Pace, PaceFixed, PaceAuto),
 		},
 		{
+			Name: "extract", Group: option.Output, Help: "store what css:, xpath:, regex: or jsonld: finds in each page; repeatable",
+			Value: option.List(&j.Extract, "NAME=KIND:EXPRESSION"), Request: option.MayAdd(&j.Extract),
+		},
+		{
+			Name: "markdown", Group: option.Output, Help: "add each page's main content as Markdown to --stream",
+			Value: option.Switch(&j.Markdown), Request: option.Free(&j.KeepMarkdown), // the service serves pages from the store
+		},
+		{
 			Name: "fresh", Group: option.Runs, Help: "abandon an unfinished run and start anew",
 			Value: option.Switch(&j.Fresh),
 		},
@@ -152,6 +168,9 @@ func isBlank(pattern string) bool { return strings.TrimSpace(pattern) == "" }
 func (j *Job) check() error {
 	if err := fetch.CheckHeader(j.Header); err != nil {
 		return &ConfigError{"Header", err}
+	}
+	if err := j.checkQueries(); err != nil {
+		return err
 	}
 	return firstBroken([]requirement{
 		{"URLs", len(j.URLs) == 0 && j.Folder == "", "no start URL given"},
@@ -225,6 +244,10 @@ func (j *Job) runConfig(crawler *Config) runstate.Config {
 	config.AcceptChanges = j.AcceptChanges
 	config.KeepText = j.KeepText
 	config.KeepBodies = j.KeepBodies
+	config.Markdown = j.Markdown
+	config.KeepMarkdown = j.KeepMarkdown
+	config.Extract = j.Extract
+	config.Checks = j.storedChecks()
 	config.AllowPrivateStart = j.AllowPrivateStart
 	config.AuditRobots = j.AuditRobots
 	return config

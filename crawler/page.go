@@ -7,6 +7,7 @@ import (
 
 	"github.com/politely/politely/frontier"
 	"github.com/politely/politely/internal/diff"
+	"github.com/politely/politely/internal/optout"
 	"github.com/politely/politely/storage"
 )
 
@@ -17,10 +18,15 @@ type Page struct {
 	Header http.Header
 	Links  []storage.Link
 
-	// These are set for HTML with a 2xx status. After a 304, Body and Text are set only with [Job.KeepBodies].
+	// These are set for HTML with a 2xx status. After a 304, Body, Text and Markdown are set only with [Job.KeepBodies].
 	Title string
 	Body  []byte // in UTF-8
 	Text  string // a line for each block, without navigation and scripts
+	// Markdown is the same content as Text, if [Job.Markdown] asks for it.
+	Markdown string
+	// Extracted has the values of each of [Job.Extract], by name. A name is absent if the page
+	// gave no answer, as when it is nested too deeply; HTML.Extracted then says why.
+	Extracted map[string][]string
 
 	// Unchanged says that a reader would notice no difference from what was
 	// last delivered for the URL.
@@ -32,6 +38,9 @@ type Page struct {
 	// Signals holds the Content-Signal and Content-Usage lines of the response,
 	// and those that robots.txt has for this crawler, as in "Content-Signal: ai-train=no".
 	Signals []string
+	// OptOuts holds those of Robots and Signals with which the page opts out of AI use or archiving:
+	// noai, noimageai, noarchive, tdm-reservation, and refusals such as "ai-train=no".
+	OptOuts []string
 }
 
 // Indexable reports whether the page answered 2xx and does not say noindex.
@@ -44,12 +53,15 @@ func newPage(d *frontier.Delivery, policy *frontier.Config) *Page {
 		Links:     d.Links,
 		Body:      d.Body,
 		Text:      d.Text,
+		Markdown:  d.Markdown,
 		Unchanged: d.NotModified,
 		Robots:    d.Restrictions(policy.Agent),
 		Signals:   slices.Concat(d.RobotsSignals, d.HeaderSignals),
+		OptOuts:   optout.Of(d.URL, &d.Response, policy.Agent),
 	}
 	if d.HTML != nil {
 		page.Title = d.HTML.Title
+		page.Extracted = valuesByName(d.HTML.Extracted)
 	}
 	if d.OK() && (!d.NotModified || policy.KeepBodies) { // a kept page may be new to the consumer
 		earlier := policy.Baseline.Delivered(d.URL)

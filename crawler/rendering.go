@@ -32,7 +32,7 @@ type Renderer interface {
 var errNoRenderer = errors.New("needs a browser: set Config.Renderer to one from package crawler/render")
 
 // startBrowser gives the policy a renderer if the run renders, and returns what ends that.
-func (w *work) startBrowser(ctx context.Context, config runstate.Config) (stop func(), err error) {
+func (w *work) startBrowser(ctx context.Context, config runstate.Config, read responseReader) (stop func(), err error) {
 	if config.Render == "" {
 		return func() {}, nil
 	}
@@ -43,6 +43,6 @@ func (w *work) startBrowser(ctx context.Context, config runstate.Config) (stop f
 	if err != nil {
 		return nil, err
 	}
-	w.policy.Renderer = rendering.New(browser, config, w.extractor(config))
+	w.policy.Renderer = rendering.New(browser, config, read)
 	return browser.Close, nil
 }

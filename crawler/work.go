@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/politely/politely/internal/extract"
 	"github.com/politely/politely/internal/fetch"
 	"github.com/politely/politely/internal/kept"
+	"github.com/politely/politely/internal/pagequery"
 	"github.com/politely/politely/internal/recrawl"
 	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/internal/scheduler"
@@ -44,10 +46,15 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 	config.Resend = info.Config.Resend || info.Crashed && info.Config.Delivered
 	logStart(c.crawler.config.Logger, &info, &config)
 
-	w := work{Crawl: c, transport: transport, store: store, run: run, policy: c.policy(config, transport), consumer: to}
+	queries, err := pagequery.NewSet(&config)
+	if err != nil {
+		return Summary{}, fmt.Errorf("run %s has an expression that this process cannot read: %w", info.ID, err)
+	}
+	read := c.extractor(config, queries)
+	w := work{Crawl: c, transport: transport, store: store, run: run, policy: c.policy(config, transport, read), consumer: to}
 	w.fetchedBefore = info.Counts.Fetched
 	w.policy.List = c.list
-	stopBrowser, err := w.startBrowser(ctx, config)
+	stopBrowser, err := w.startBrowser(ctx, config, read)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -55,7 +62,7 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 	lingering, done := withGrace(ctx)
 	defer done()
 	if config.KeepBodies {
-		w.policy.Keeper = kept.NewKeeper(run, c.extractor(config), w.policy.Log)
+		w.policy.Keeper = kept.NewKeeper(run, read, w.policy.Log)
 	}
 	w.policy.Consumed = to.wantsResults()
 	w.policy.SitemapsFirst = w.policy.Consumed || c.job.SitemapsFirst
@@ -63,6 +70,7 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 		Config:      config,
 		Agent:       w.policy.Agent,
 		Extractor:   extract.Version,
+		Queries:     queries,
 		NeedsBodies: len(to.onHTML) > 0,
 		Log:         w.policy.Log,
 	})
@@ -83,8 +91,7 @@ func logStart(log *slog.Logger, run *storage.Run, config *runstate.Config) {
 }
 
 // policy returns the frontier's config for a run of this crawl, with a new cookie jar.
-func (c *Crawl) policy(config runstate.Config, transport *fetch.Transport) frontier.Config {
-	read := c.extractor(config)
+func (c *Crawl) policy(config runstate.Config, transport *fetch.Transport, read responseReader) frontier.Config {
 	fetcher := fetch.New(fetch.Config{
 		Transport: transport,
 		UserAgent: config.UserAgent,
@@ -108,9 +115,18 @@ func (c *Crawl) policy(config runstate.Config, transport *fetch.Transport) front
 	return policy
 }
 
+// A responseReader adds the facts and the links to a response.
+type responseReader = func(*scheduler.Request, *scheduler.Response)
+
 // extractor returns the function that reads a run's responses.
-func (c *Crawl) extractor(config runstate.Config) func(*scheduler.Request, *scheduler.Response) {
-	wanted := extract.Options{Deliver: config.Delivered, KeepText: config.KeepText}
+func (c *Crawl) extractor(config runstate.Config, queries pagequery.Set) responseReader {
+	wanted := extract.Options{
+		Deliver:      config.Delivered,
+		KeepText:     config.KeepText,
+		Markdown:     config.DeliversMarkdown(),
+		KeepMarkdown: config.KeepMarkdown,
+		Queries:      queries,
+	}
 	return func(request *scheduler.Request, response *scheduler.Response) {
 		c.crawler.extractors.Extract(request, response, wanted)
 	}

@@ -18,9 +18,10 @@ type Delivery struct {
 	Links []storage.Link
 
 	// These are not stored.
-	Header map[string][]string
-	Body   []byte
-	Text   string
+	Header   map[string][]string
+	Body     []byte
+	Text     string
+	Markdown string
 
 	// Visits takes canonical URLs, to be treated as further links of the page.
 	Visits []string
@@ -76,11 +77,12 @@ func (f *Frontier) deliver(page *undelivered, consume func(*Delivery) error) err
 	accepted := false
 	defer func() { f.endDelivery(page, accepted) }() // even if consume panics
 	delivery := Delivery{
-		Record: storage.Record{ID: page.Task.ID, URL: page.Task.URL, Candidate: page.Task.Candidate, Page: page.Page},
-		Links:  slices.Clone(page.Links),
-		Header: page.response.Header,
-		Body:   page.response.Body,
-		Text:   page.response.Text,
+		Record:   storage.Record{ID: page.Task.ID, URL: page.Task.URL, Candidate: page.Task.Candidate, Page: page.Page},
+		Links:    slices.Clone(page.Links),
+		Header:   page.response.Header,
+		Body:     page.response.Body,
+		Text:     page.response.Text,
+		Markdown: page.response.Markdown,
 	}
 	if err := consume(&delivery); err != nil {
 		return err

@@ -49,7 +49,7 @@ func (f *Frontier) carryOver(a *attempt, earlier *storage.Record) {
 
 // revive reports whether the kept response can stand for the page.
 func (f *Frontier) revive(request *scheduler.Request, carried *scheduler.Response) bool {
-	if !f.config.Baseline.MustReread(&carried.Page) {
+	if !f.config.Baseline.MustReread(request.PageURL(), &carried.Page) {
 		return f.config.Keeper.Has(f.requests, carried.Page.Kept)
 	}
 	if !f.config.Keeper.Reread(f.requests, request, carried) {

@@ -116,6 +116,7 @@ func htmlFields(c *wire.Codec, h *facts.HTML) {
 	wire.Number(c, 50, &h.Layout)
 	wire.List(c, 70, &h.Extracted, extractedFields)
 	wire.List(c, 71, &h.Tested, extractedFields)
+	wire.Text(c, 72, &h.Markdown)
 }
 
 func extractedFields(c *wire.Codec, e *facts.Extracted) {

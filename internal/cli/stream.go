@@ -39,6 +39,8 @@ func streamTo(out io.Writer, crawl *crawler.Crawl) {
 	crawl.OnPage(func(ctx context.Context, page *crawler.Page) error {
 		row := columns.NewRow(&page.Record)
 		row.Text = page.Text
+		row.Markdown = page.Markdown
+		row.OptOuts = page.OptOuts
 		row.Unchanged = page.Unchanged
 		row.Robots = page.Robots
 		return write(ctx, row)

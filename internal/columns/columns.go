@@ -9,6 +9,7 @@ import (
 
 	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/storage"
+	"github.com/politely/politely/storage/facts"
 )
 
 // A Row is what a page's cells are read from.
@@ -17,6 +18,7 @@ type Row struct {
 	URL       string
 	IsAsset   bool
 	InSitemap bool
+	Extracted []facts.Extracted
 
 	// These take the whole run, so only the export has them.
 	Depth     queue.Depth
@@ -26,13 +28,17 @@ type Row struct {
 
 	// These are for the stream and the service.
 	Robots    []string // the directives that apply to the crawler
+	OptOuts   []string
 	Text      string
+	Markdown  string
 	Unchanged bool
 }
 
 // NewRow returns a row with all that the record alone can tell.
 func NewRow(record *storage.Record) Row {
-	return Row{Page: &record.Page, URL: record.URL, IsAsset: record.IsAsset(), InSitemap: record.InSitemap, Depth: queue.NoDepth}
+	row := Row{Page: &record.Page, URL: record.URL, IsAsset: record.IsAsset(), InSitemap: record.InSitemap, Depth: queue.NoDepth}
+	row.Extracted = row.html().Extracted
+	return row
 }
 
 // An Output is a place where columns appear.
@@ -71,13 +77,14 @@ type Type uint8
 
 // The types.
 const (
-	Null    Type = iota
-	Line         // Text, on one line
-	Lines        // Text, with line breaks
-	Integer      // Whole
-	Decimal      // Number
-	Boolean      // True
-	List         // Items
+	Null       Type = iota
+	Line            // Text, on one line
+	Lines           // Text, with line breaks
+	Integer         // Whole
+	Decimal         // Number
+	Boolean         // True
+	List            // Items
+	NamedLists      // Named, of which those that are not known are left out; not in [Flat]
 )
 
 // A Cell is one value. Its text is as it was crawled, and a writer must make it safe.
@@ -88,6 +95,7 @@ type Cell struct {
 	Number float64
 	Text   string
 	Items  []string
+	Named  []facts.Extracted
 }
 
 // String gives the value as text: "" for null, and a list joined with " | ".
@@ -100,11 +108,13 @@ func (c Cell) String() string {
 	case Boolean:
 		return strconv.FormatBool(c.True)
 	case List:
-		return strings.Join(c.Items, " | ")
+		return joinItems(c.Items)
 	default:
 		return c.Text
 	}
 }
+
+func joinItems(items []string) string { return strings.Join(items, " | ") }
 
 // Milliseconds gives a duration as every export does.
 func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

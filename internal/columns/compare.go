@@ -30,6 +30,9 @@ func Compare(before, after *storage.Page, differs func(name, before, after strin
 			differs(column.Name, was, is)
 		}
 	}
+	if !reread {
+		compareExtracted(before, after, differs)
+	}
 }
 
 // OnlyOneRendered reports two pages that cannot be compared, as scripts were run for only one of them.

@@ -46,9 +46,13 @@ var table = []Column{
 	{"not_modified", boolean(func(r *Row) bool { return r.NotModified }), everywhere, nil},
 	{"rendered", boolean(func(r *Row) bool { return r.Rendered() }), everywhere, nil},
 	{"partly_rendered", boolean(func(r *Row) bool { return r.PartlyRendered() }), everywhere, nil},
+	{extractedColumn, extracted, everywhere, nil}, // see compareExtracted
+	{problemsColumn, list(extractProblems), everywhere, nil},
 	{"robots", list(func(r *Row) []string { return r.Robots }), live, nil},
 	{"signals", list(func(r *Row) []string { return slices.Concat(r.RobotsSignals, r.HeaderSignals) }), live, nil},
+	{"opt_outs", list(func(r *Row) []string { return r.OptOuts }), live, nil},
 	{"text", lines(func(r *Row) string { return r.Text }), live, nil},
+	{"markdown", lines(func(r *Row) string { return r.Markdown }), live, nil},
 	{"unchanged", boolean(func(r *Row) bool { return r.Unchanged }), Stream, nil},
 	{"directives", line(directives), diffOnly, anyContent},
 	{"text", line(textFingerprint), diffOnly, texts},

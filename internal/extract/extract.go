@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"github.com/politely/politely/internal/pagefacts"
+	"github.com/politely/politely/internal/pagequery"
 	"github.com/politely/politely/internal/scheduler"
 	"github.com/politely/politely/storage"
 )
@@ -21,6 +22,10 @@ type Options struct {
 	Deliver bool
 	// KeepText puts the main text among the facts.
 	KeepText bool
+	// Markdown leaves the main content as Markdown in the response, and KeepMarkdown puts it among the facts.
+	Markdown, KeepMarkdown bool
+	// Queries are evaluated on each page, and their results put among the facts.
+	Queries pagequery.Set
 }
 
 // A Pool has a page reader for each core, for all workers to share: a reader's

@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/politely/politely/internal/fetch"
+	"github.com/politely/politely/internal/maintext"
 	"github.com/politely/politely/internal/pagefacts"
 	"github.com/politely/politely/internal/scheduler"
 	"github.com/politely/politely/internal/trap"
@@ -20,6 +21,7 @@ import (
 type pageReader struct {
 	scanner     pagefacts.Scanner
 	textScanner pagefacts.Scanner // for the crawls that want main text
+	content     maintext.Reader
 	links       linkResolver
 	sampler     trap.Sampler
 	decoded     []byte // a page that did not come in UTF-8
@@ -53,6 +55,10 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 	if options.Deliver {
 		response.Body = validCopy(body)
 	}
+	extracted, tested := options.Queries.Evaluate(request.PageURL(), body, &page.Response)
+	if options.Markdown || options.KeepMarkdown {
+		response.Markdown = r.content.Read(body, maintext.Options{URL: request.PageURL(), XHTML: isXML, Markdown: true}).Markdown
+	}
 	scanner := &r.scanner
 	if options.Deliver || options.KeepText {
 		scanner = &r.textScanner
@@ -69,6 +75,11 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 	if options.KeepText {
 		page.HTML.Text = document.MainText
 	}
+	if options.KeepMarkdown {
+		page.HTML.Markdown = response.Markdown
+	}
+	page.HTML.Extracted = extracted
+	page.HTML.Tested = tested
 
 	links := make([]storage.Link, 0, len(headerRefs)+len(document.Refs))
 	links = r.links.append(links, headerRefs, page)

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/politely/politely/storage/facts"
 )
 
 // A Document is a page that expressions are evaluated on, by one goroutine. Its DOM
@@ -17,6 +20,7 @@ import (
 type Document struct {
 	body      []byte
 	truncated bool
+	isXML     bool
 
 	root     *html.Node
 	parseErr error
@@ -26,16 +30,30 @@ type Document struct {
 	steps    int
 }
 
-// NewDocument takes HTML in UTF-8, and does not change it. truncated says that it is only the start of the page.
-func NewDocument(body []byte, truncated bool) *Document {
-	return &Document{body: bytes.TrimPrefix(body, []byte("\uFEFF")), truncated: truncated}
+// NewDocument takes a response's HTML in UTF-8, and does not change it.
+func NewDocument(body []byte, response *facts.Response) *Document {
+	return &Document{
+		body:      bytes.TrimPrefix(body, []byte("\uFEFF")),
+		truncated: response.Truncated,
+		isXML:     response.ContentType == "application/xhtml+xml",
+	}
+}
+
+var selfClosingTag = regexp.MustCompile(`<([\w:-]+)((?:[^<>"']|"[^"<]*"|'[^'<]*')*)/>`)
+
+// markup returns what an HTML parser reads rightly. To that, the <script/> of XHTML would take in the rest of the page.
+func (d *Document) markup() []byte {
+	if d.isXML {
+		return selfClosingTag.ReplaceAll(d.body, []byte("<$1$2></$1>"))
+	}
+	return d.body
 }
 
 func (d *Document) dom() (*html.Node, error) {
 	if d.root != nil || d.parseErr != nil {
 		return d.root, d.parseErr
 	}
-	root, err := html.Parse(bytes.NewReader(d.body))
+	root, err := html.Parse(bytes.NewReader(d.markup()))
 	if err != nil {
 		d.parseErr = fmt.Errorf("the page cannot be parsed: %w", err)
 		return nil, d.parseErr
@@ -63,7 +81,7 @@ var errTooSlow = errors.New("the expression took more than " + maxTime.String())
 
 // step is called for each small piece of work. It reads the clock only now and then.
 func (d *Document) step() error {
-	const stepsBetweenLooks = 256
+	const stepsBetweenLooks = 16
 	d.steps++
 	if d.steps%stepsBetweenLooks == 0 && time.Now().After(d.deadline) {
 		return errTooSlow

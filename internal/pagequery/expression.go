@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
@@ -30,7 +31,7 @@ type Expression struct {
 
 // A finder is the part of an expression that depends on its kind.
 type finder interface {
-	// find adds what matches to found, until that is full. An error means that there may be more.
+	// find adds what matches to found, until that is full.
 	find(d *Document, found *values) error
 }
 
@@ -38,6 +39,9 @@ type finder interface {
 func ParseExpression(text string) (*Expression, error) {
 	if len(text) > maxExpressionBytes {
 		return nil, fmt.Errorf("the expression is longer than %d bytes", maxExpressionBytes)
+	}
+	if !isText(text) {
+		return nil, errors.New("the expression must be text in UTF-8")
 	}
 	kind, source, _ := strings.Cut(text, ":")
 	kind = strings.ToLower(strings.TrimSpace(kind))
@@ -67,6 +71,9 @@ func ParseExpression(text string) (*Expression, error) {
 	return &Expression{text: kind + ":" + source, finder: finder}, nil
 }
 
+// isText is true of what every store can keep in a run's settings.
+func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
+
 func (e *Expression) String() string { return e.text }
 
 // Key is the key of the results of [Expression.Test].
@@ -88,6 +95,7 @@ func (e *Expression) evaluate(d *Document, found *values) facts.Extracted {
 	case found.firstOnly && len(found.list) > 0:
 		return result
 	case err != nil:
+		result.Values = nil // how far it came is chance
 		result.Problem = err.Error()
 	case found.full:
 		result.Problem = fmt.Sprintf("cut at the limit of %d values or %d KiB", maxValues, maxBytes>>10)
@@ -111,6 +119,7 @@ func (v *values) add(value string) (more bool) {
 		v.full = true
 		return false
 	}
+	value = strings.ToValidUTF8(value, "\uFFFD")
 	if len(value) > v.room {
 		value = strings.ToValidUTF8(value[:v.room], "")
 		v.full = true

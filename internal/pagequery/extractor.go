@@ -60,11 +60,11 @@ func parseExtractor(text string) (Extractor, error) {
 	return Extractor{Name: name, Key: xxh3.HashString(name + "=" + expression.text), expression: expression}, nil
 }
 
-var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_. -]{0,63}$`)
+var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_ -]{0,63}$`)
 
 func checkName(name string) error {
 	if !validName.MatchString(name) {
-		return errors.New("must be 1 to 64 letters, digits, spaces, '_', '-' or '.', and begin with a letter or digit")
+		return errors.New("must be 1 to 64 letters, digits, spaces, '_' or '-', and begin with a letter or digit")
 	}
 	isTaken := func(column columns.Column) bool { return strings.EqualFold(column.Name, name) }
 	if slices.ContainsFunc(columns.Of(columns.Export), isTaken) {

@@ -31,7 +31,7 @@ func parsePropertyPath(source string) (finder, error) {
 
 func (p propertyPath) find(d *Document, found *values) error {
 	if d.graph == nil {
-		d.graph = readGraph(d.body)
+		d.graph = readGraph(d.markup())
 	}
 	reached := d.graph.ofType(p.typeName)
 	for _, property := range p.properties {

@@ -35,7 +35,7 @@ func extract(t *testing.T, expression, body string) facts.Extracted {
 	t.Helper()
 	extractors, err := ParseExtractors([]string{"x=" + expression})
 	require.NoError(t, err)
-	return extractors.Extract(NewDocument([]byte(body), false))[0]
+	return extractors.Extract(NewDocument([]byte(body), new(facts.Response)))[0]
 }
 
 func TestEachKindFindsItsValues(t *testing.T) {
@@ -105,7 +105,7 @@ func TestATestTakesZeroAndFalseForNoMatch(t *testing.T) {
 	} {
 		expression, err := ParseExpression(text)
 		require.NoError(t, err)
-		assert.Equal(t, facts.Extracted{Key: expression.Key(), Values: want}, expression.Test(NewDocument([]byte(shop), false)), text)
+		assert.Equal(t, facts.Extracted{Key: expression.Key(), Values: want}, expression.Test(NewDocument([]byte(shop), new(facts.Response))), text)
 	}
 }
 
@@ -147,9 +147,17 @@ func TestWhatWasNotSeenIsUnknown(t *testing.T) {
 
 	extractors, err := ParseExtractors([]string{"a=css:h1", "b=css:footer"})
 	require.NoError(t, err)
-	results := extractors.Extract(NewDocument([]byte(shop), true))
+	results := extractors.Extract(NewDocument([]byte(shop), &facts.Response{Truncated: true}))
 	assert.True(t, results[0].Known())
 	assert.False(t, results[1].Known(), "the footer may be in the part that was not read")
+}
+
+func TestXHTMLMayCloseAnyElementInItsTag(t *testing.T) {
+	extractors, err := ParseExtractors([]string{"a=css:body > p"})
+	require.NoError(t, err)
+	page := `<html><head><script src="a/b.js"/></head><body><div class='x'/><p>one<br/>two</p></body></html>`
+	results := extractors.Extract(NewDocument([]byte(page), &facts.Response{ContentType: "application/xhtml+xml"}))
+	assert.Equal(t, []string{"one two"}, results[0].Values)
 }
 
 func TestValuesAreCutAtTheLimitsAndSaySo(t *testing.T) {
@@ -169,7 +177,7 @@ func TestASlowExpressionIsStopped(t *testing.T) {
 	for _, text := range []string{"css:table", "xpath://*[count(//*) = 0]"} {
 		expression, err := ParseExpression(text)
 		require.NoError(t, err)
-		d := NewDocument([]byte(strings.Repeat("<p>a", 1000)), false)
+		d := NewDocument([]byte(strings.Repeat("<p>a", 1000)), new(facts.Response))
 		_, err = d.dom()
 		require.NoError(t, err)
 		d.deadline = d.deadline.Add(-2 * maxTime)
@@ -180,7 +188,7 @@ func TestASlowExpressionIsStopped(t *testing.T) {
 func TestOnlyCSSAndXPathBuildADOM(t *testing.T) {
 	extractors, err := ParseExtractors([]string{"a=regex:h1", "b=jsonld:Product.name"})
 	require.NoError(t, err)
-	d := NewDocument([]byte(shop), false)
+	d := NewDocument([]byte(shop), new(facts.Response))
 	extractors.Extract(d)
 	assert.Nil(t, d.root)
 }
@@ -191,7 +199,7 @@ func TestExtractorsCanBeShared(t *testing.T) {
 	var workers sync.WaitGroup
 	for n := 1; n <= 20; n++ {
 		workers.Go(func() {
-			results := extractors.Extract(NewDocument([]byte(strings.Repeat("<p>a", n)), false))
+			results := extractors.Extract(NewDocument([]byte(strings.Repeat("<p>a", n)), new(facts.Response)))
 			assert.Equal(t, []string{fmt.Sprint("a-", n)}, results[0].Values)
 		})
 	}

@@ -28,7 +28,7 @@ func parseXPath(source string) (finder, error) {
 	}
 	// It finds a wrong type of argument only when it evaluates.
 	trial := Expression{finder: xPath(source)}
-	if problem := trial.Test(NewDocument(nil, false)).Problem; problem != "" {
+	if problem := trial.Test(new(Document)).Problem; problem != "" {
 		return nil, fmt.Errorf("%q: %s", source, problem)
 	}
 	return xPath(source), nil
@@ -44,7 +44,10 @@ func (x xPath) find(d *Document, found *values) (err error) {
 		return err
 	}
 	defer func() {
-		if cause := recover(); cause != nil { // the library has no other way to fail, or to be stopped
+		cause := recover() // the library has no other way to fail, or to be stopped
+		if stopped, ok := cause.(error); ok && errors.Is(stopped, errTooSlow) {
+			err = errTooSlow
+		} else if cause != nil {
 			err = fmt.Errorf("the XPath cannot be evaluated: %.200v", cause)
 		}
 	}()

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/politely/politely/internal/linkgraph"
+	"github.com/politely/politely/internal/pagequery"
 	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/storage"
@@ -41,6 +42,8 @@ type Options struct {
 	Agent string
 	// Extractor is the version of the code that reads responses.
 	Extractor int
+	// Queries are the config's extractors and checks.
+	Queries pagequery.Set
 	// NeedsBodies says that a 304 would not do for the consumer.
 	NeedsBodies bool
 	Log         *slog.Logger

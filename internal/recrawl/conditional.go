@@ -32,24 +32,19 @@ func (b *Baseline) Earlier(task *queue.Task) *storage.Record {
 	if record.Role != task.Role || !page.OK() || onlyHeaders {
 		return nil
 	}
-	if page.Truncated || !b.canStandIn(page, task.Role) {
+	if page.Truncated || !b.canStandIn(task, page) {
 		return nil
 	}
 	return &record
 }
 
-// isCurrent reports whether a record has all the facts that this run would find.
-func (b *Baseline) isCurrent(page *storage.Page) bool {
-	return b.usable && page.Extractor == b.options.Extractor
-}
-
-func (b *Baseline) canStandIn(page *storage.Page, role queue.Role) bool {
+func (b *Baseline) canStandIn(task *queue.Task, page *storage.Page) bool {
 	switch {
-	case !b.options.KeepBodies || role != queue.RolePage:
-		return b.isCurrent(page)
+	case !b.options.KeepBodies || task.Role != queue.RolePage:
+		return b.Serves(task.URL, page)
 	case page.Kept == nil:
 		return false
-	case !b.MustReread(page):
+	case !b.MustReread(task.URL, page):
 		return true
 	default: // how a rendered page differs from the served one is known only from rendering it
 		return !page.Kept.Masked && (page.Rendering == nil || page.Extractor == b.options.Extractor)
@@ -57,8 +52,8 @@ func (b *Baseline) canStandIn(page *storage.Page, role queue.Role) bool {
 }
 
 // MustReread reports whether, after a 304, the run needs more of a kept response than its record has.
-func (b *Baseline) MustReread(page *storage.Page) bool {
-	return b.options.Delivered || !b.isCurrent(page)
+func (b *Baseline) MustReread(url string, page *storage.Page) bool {
+	return b.options.Delivered || !b.Serves(url, page)
 }
 
 // MakeConditional gives a request the validators of the earlier record, unless they are in doubt.
@@ -111,9 +106,7 @@ func (b *Baseline) CarryOver(earlier *storage.Record, response *scheduler.Respon
 	page.NotModified = true
 	page.Rested++
 	page.FetchedAt = response.Page.FetchedAt
-	if page.HTML != nil && !b.options.KeepText {
-		page.HTML.Text = ""
-	}
+	b.dropUnwanted(earlier.URL, page.HTML)
 	response.Page = page
 	response.Links = links
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/politely/politely/internal/scheduler"
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
+	"github.com/politely/politely/storage/facts"
 )
 
 const (
@@ -128,7 +129,8 @@ func hasGained(served, rendered *scheduler.Response, thin bool) bool {
 	}
 	redirects := slices.ContainsFunc(rendered.Links, isRefresh) && !slices.ContainsFunc(served.Links, isRefresh)
 	gainsHeading := before.Heading == "" && after.Heading != ""
-	if redirects || gainsHeading || len(rendered.Page.Rendering.Differences) > 0 {
+	answersOtherwise := valuesDiffer(before.Extracted, after.Extracted) || valuesDiffer(before.Tested, after.Tested)
+	if redirects || gainsHeading || answersOtherwise || len(rendered.Page.Rendering.Differences) > 0 {
 		return true
 	}
 	words := after.MainWords - before.MainWords
@@ -138,6 +140,11 @@ func hasGained(served, rendered *scheduler.Response, thin bool) bool {
 	}
 	const manyLinks, shareOfWords = 3, 4
 	return words >= max(thinWords, before.MainWords/shareOfWords) || links >= manyLinks
+}
+
+// valuesDiffer compares what the user's expressions find in two versions of a page.
+func valuesDiffer(served, rendered []facts.Extracted) bool {
+	return !slices.EqualFunc(served, rendered, func(a, b facts.Extracted) bool { return slices.Equal(a.Values, b.Values) })
 }
 
 // newLinks counts the pages that only the rendered page leads to.

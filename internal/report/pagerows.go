@@ -14,6 +14,7 @@ import (
 	"github.com/politely/politely/internal/indexing"
 	"github.com/politely/politely/internal/linkgraph"
 	"github.com/politely/politely/storage"
+	"github.com/politely/politely/storage/facts"
 )
 
 // WritePages writes "export pages" as JSON Lines or CSV: a row for every URL in scope, fetched or not.
@@ -21,10 +22,15 @@ func WritePages(ctx context.Context, out io.Writer, format Format, run storage.R
 	buffered := bufio.NewWriterSize(out, outputBufferSize)
 	write := jsonPageWriter(buffered)
 	if format == CSV {
-		write = csvPageWriter(buffered)
+		write = csvPageWriter(buffered, PageColumns(run))
 	}
 	err := EachPageRow(ctx, run, searchEngine, write)
 	return cmp.Or(err, buffered.Flush())
+}
+
+// PageColumns returns the columns of a run's pages in a table.
+func PageColumns(run storage.Reader) []columns.Column {
+	return columns.Flat(run.Run().Config.ExtractorNames())
 }
 
 // EachPageRow calls visit with the row of every URL in scope. A row is valid until the next.
@@ -58,21 +64,24 @@ func EachPageRow(ctx context.Context, run storage.Reader, searchEngine string, v
 
 // pageRows completes rows with what only the whole run can tell.
 type pageRows struct {
-	graph  *linkgraph.Graph
-	scores linkgraph.Scores
-	engine *indexing.SearchEngine
-	row    columns.Row
+	graph      *linkgraph.Graph
+	scores     linkgraph.Scores
+	engine     *indexing.SearchEngine
+	extractors []string
+	row        columns.Row
 }
 
 func newPageRows(ctx context.Context, run storage.Reader, graph *linkgraph.Graph, searchEngine string) (*pageRows, error) {
 	scores, err := graph.Scores(ctx, run)
-	return &pageRows{graph: graph, scores: scores, engine: indexing.NewSearchEngine(run, searchEngine)}, err
+	engine := indexing.NewSearchEngine(run, searchEngine)
+	return &pageRows{graph: graph, scores: scores, engine: engine, extractors: run.Run().Config.ExtractorNames()}, err
 }
 
 // of returns a row that is valid until the next call.
 func (p *pageRows) of(ctx context.Context, record *storage.Record) (row *columns.Row, err error) {
 	row = &p.row
 	*row = columns.NewRow(record)
+	row.KeepExtractors(p.extractors)
 	row.Depth = p.graph.Depth(record.ID)
 	row.Inlinks = p.graph.Inlinks(record.ID)
 	row.LinkScore = int(p.scores[record.ID])
@@ -89,9 +98,8 @@ func jsonPageWriter(out io.Writer) func(*columns.Row) error {
 }
 
 // csvPageWriter writes the header at once. An error in that shows when out is flushed.
-func csvPageWriter(out *bufio.Writer) func(*columns.Row) error {
+func csvPageWriter(out *bufio.Writer, table []columns.Column) func(*columns.Row) error {
 	writer := csv.NewWriter(out) // takes over out's buffer and adds none
-	table := columns.Of(columns.Export)
 	cells := make([]string, len(table))
 	for i, column := range table {
 		cells[i] = column.Name
@@ -137,7 +145,7 @@ func NewPageEncoder(output columns.Output) *PageEncoder {
 }
 
 // Encode returns the row as one line, which is valid until the next call.
-// All text is [Plain], but for the line breaks in the main text.
+// All text is [Plain], but for the line breaks and tabs in the main content and in extracted values.
 func (e *PageEncoder) Encode(row *columns.Row) []byte {
 	line := e.line[:0]
 	for i, key := range e.keys {
@@ -163,17 +171,39 @@ func (e *PageEncoder) appendCell(line []byte, cell *columns.Cell) []byte {
 	case columns.Boolean:
 		return strconv.AppendBool(line, cell.True)
 	case columns.List:
-		line = append(line, '[')
-		for i, item := range cell.Items {
-			if i > 0 {
-				line = append(line, ',')
-			}
-			line = e.appendString(line, item, Plain)
-		}
-		return append(line, ']')
+		return e.appendList(line, cell.Items, Plain)
+	case columns.NamedLists:
+		return e.appendNamedLists(line, cell.Named)
 	default:
 		return append(line, "null"...)
 	}
+}
+
+func (e *PageEncoder) appendList(line []byte, items []string, makePlain func(string) string) []byte {
+	line = append(line, '[')
+	for i, item := range items {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		line = e.appendString(line, item, makePlain)
+	}
+	return append(line, ']')
+}
+
+func (e *PageEncoder) appendNamedLists(line []byte, results []facts.Extracted) []byte {
+	line = append(line, '{')
+	separator := ""
+	for _, result := range results {
+		if !result.Known() {
+			continue
+		}
+		line = append(line, separator...)
+		line = e.appendString(line, result.Name, Plain)
+		line = append(line, ':')
+		line = e.appendList(line, result.Values, plainLines)
+		separator = ","
+	}
+	return append(line, '}')
 }
 
 func (e *PageEncoder) appendString(line []byte, text string, makePlain func(string) string) []byte {

@@ -14,9 +14,9 @@ func Plain(text string) string {
 	}
 	return strings.Map(func(r rune) rune {
 		switch {
-		case r == '\t' || r == '\n' || r == '\r':
+		case isLayout(r):
 			return ' '
-		case unicode.IsControl(r) || '\u202A' <= r && r <= '\u202E' || '\u2066' <= r && r <= '\u2069':
+		case isUnsafe(r):
 			return unicode.ReplacementChar
 		default:
 			return r
@@ -49,15 +49,18 @@ func isPrintableASCII(text string) bool {
 	return true
 }
 
-// plainLines is [Plain] for main text, whose only C0 control character is the line feed. It keeps those.
+// plainLines is [Plain] for text of several lines. It keeps line ends, and the tabs that indent code.
 func plainLines(text string) string {
-	// In UTF-8, every other character that Plain replaces starts with one of these bytes.
-	if !strings.Contains(text, "\x7F") && !strings.Contains(text, "\xC2") && !strings.Contains(text, "\xE2") {
-		return text
-	}
-	lines := strings.Split(text, "\n")
-	for i := range lines {
-		lines[i] = Plain(lines[i])
-	}
-	return strings.Join(lines, "\n")
+	return strings.Map(func(r rune) rune {
+		if isUnsafe(r) && !isLayout(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func isLayout(r rune) bool { return r == '\t' || r == '\n' || r == '\r' }
+
+func isUnsafe(r rune) bool {
+	return r < ' ' || '\x7F' <= r && r <= '\u009F' || '\u202A' <= r && r <= '\u202E' || '\u2066' <= r && r <= '\u2069'
 }

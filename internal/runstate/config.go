@@ -39,6 +39,9 @@ type Config struct {
 	Render     string   `json:"render,omitempty" option:"render"`
 	RenderPost []string `json:"render_post,omitempty" option:"render-post"`
 
+	Extract []string    `json:"extract,omitempty" option:"extract"` // each NAME=KIND:EXPRESSION
+	Checks  []PageCheck `json:"checks,omitempty" option:"checks"`
+
 	// AuditRobots, unless nil, is the robots.txt to judge the site by. It is never obeyed.
 	AuditRobots []byte `json:"audit_robots,omitzero" option:"audit-robots"`
 
@@ -52,6 +55,9 @@ type Config struct {
 	// Delivered says that a program has accepted each stored page, and KeepText that each has its text.
 	Delivered bool `json:"delivered,omitempty"`
 	KeepText  bool `json:"keep_text,omitempty"`
+	// Markdown says that such a program is given each page's Markdown, and KeepMarkdown that each record has it.
+	Markdown     bool `json:"markdown,omitempty" option:"markdown"`
+	KeepMarkdown bool `json:"keep_markdown,omitempty"`
 	// Resend says that the program may not hold what it has accepted, so that none can count as unchanged.
 	Resend bool `json:"resend,omitempty"`
 	// Announced says that a program is given the changes, and Reported that they are told only once the run has an audit note.
@@ -70,9 +76,14 @@ func (c Config) AutoDelay() time.Duration {
 	return c.Delay
 }
 
+// DeliversMarkdown reports whether Markdown is wanted, and there is a program to give it to.
+func (c Config) DeliversMarkdown() bool { return c.Markdown && c.Delivered }
+
 // Covers reports whether a page that was crawled under this config need not be fetched again for the other.
 func (c Config) Covers(other Config) bool {
-	return (c.Delivered || !other.Delivered) && (c.KeepText || !other.KeepText)
+	coversDelivery := (c.Delivered || !other.Delivered) && (c.DeliversMarkdown() || !other.DeliversMarkdown())
+	coversRecord := (c.KeepText || !other.KeepText) && (c.KeepMarkdown || !other.KeepMarkdown)
+	return coversDelivery && coversRecord
 }
 
 // Joined returns the config under which a process with its own works on this

@@ -81,8 +81,8 @@ type Response struct {
 	Body []byte
 	// Source is a page's body as it was served, if the run renders.
 	Source []byte
-	// Text is the main text, if that was extracted.
-	Text string
+	// Text and Markdown are the main content, if they were asked for.
+	Text, Markdown string
 
 	// For a run that keeps bodies: the response as it came, the page as a browser built it, and both as they are stored.
 	Raw    *Raw

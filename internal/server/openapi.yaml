@@ -211,6 +211,11 @@ components:
         render_post: {type: array, items: {type: string}, description: "Of the service's patterns, those to which a rendered page may POST."}
         pace: {type: string, enum: [fixed, auto], description: "auto finds the rate that the start sites can easily bear. Only if the service allows it."}
         as: {type: string, description: "The address that the site has when it is live. It is never asked."}
+        extract:
+          type: array
+          items: {type: string}
+          description: "Extractors, on top of the service's own: NAME=css:SELECTOR, css:SELECTOR@ATTRIBUTE, xpath:, regex: or jsonld:Type.property."
+        markdown: {type: boolean, description: "Store each page's main content as Markdown too."}
         full: {type: boolean, description: Send no conditional requests.}
         keep_bodies: {type: boolean, description: "Store each page's response. It needs a service that was started with --keep-bodies."}
         accept_changes: {type: boolean, description: "Take a site that has changed all at once as it now is."}
@@ -242,7 +247,7 @@ components:
     Page:
       type: object
       additionalProperties: false
-      required: [url, outcome, reason, detail, robots_line, status, content_type, redirect_to, in_sitemap, title, description, h1, lang, canonical, words, fetched_at, truncated, not_modified, rendered, partly_rendered, robots, signals, text]
+      required: [url, outcome, reason, detail, robots_line, status, content_type, redirect_to, in_sitemap, title, description, h1, lang, canonical, words, fetched_at, truncated, not_modified, rendered, partly_rendered, extracted, extract_problems, robots, signals, opt_outs, text, markdown]
       properties:
         url: {type: string}
         outcome: {type: string, enum: [fetched, disallowed, failed, skipped]}
@@ -266,7 +271,14 @@ components:
         partly_rendered: {type: boolean}
         robots: {$ref: "#/components/schemas/Strings"}
         signals: {$ref: "#/components/schemas/Strings"}
+        opt_outs: {$ref: "#/components/schemas/Strings"}
         text: {type: string, description: "The main text, also after a 304."}
+        markdown: {type: string, description: "The same content as Markdown, if the job asked for it."}
+        extracted:
+          type: object
+          additionalProperties: {$ref: "#/components/schemas/Strings"}
+          description: "Each extractor's values. A name is absent if the page is no HTML, or if extract_problems says why."
+        extract_problems: {$ref: "#/components/schemas/Strings"}
     Finding:
       type: object
       additionalProperties: false

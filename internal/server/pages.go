@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/politely/politely/internal/columns"
+	"github.com/politely/politely/internal/optout"
 	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/internal/report"
 	"github.com/politely/politely/robots"
@@ -92,11 +93,14 @@ func (s *Server) fill(ctx context.Context, list *pageList, run storage.Reader, c
 			}
 			row := columns.NewRow(&record)
 			row.Robots = record.Restrictions(agent)
+			row.OptOuts = optout.Of(record.URL, &record.Response, agent)
 			if record.HTML != nil {
 				row.Text = record.HTML.Text
+				row.Markdown = record.HTML.Markdown
 			}
-			list.Pages = append(list.Pages, slices.Clone(bytes.TrimSpace(encoder.Encode(&row))))
-			textSize += len(row.Text)
+			page := slices.Clone(bytes.TrimSpace(encoder.Encode(&row)))
+			list.Pages = append(list.Pages, page)
+			textSize += len(page)
 		}
 	}
 	return cursor, nil

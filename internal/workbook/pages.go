@@ -11,7 +11,7 @@ import (
 )
 
 func (b *book) addPages(ctx context.Context) error {
-	table := columns.Of(columns.Export)
+	table := report.PageColumns(b.audit.Run())
 	header := make([]string, len(table))
 	for i, column := range table {
 		header[i] = column.Name

@@ -23,6 +23,7 @@ type HTML struct {
 	Anchors        Anchors
 	Sketch         Sketch // of the main text
 	Text           string // the main text, if the run keeps it
+	Markdown       string // of the main content, if the run keeps it
 
 	Extracted []Extracted // by the run's extractors, in their order
 	Tested    []Extracted // by the expressions of the user's checks that apply to the URL
