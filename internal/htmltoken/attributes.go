@@ -1,7 +1,6 @@
 package htmltoken
 
 import (
-	"bytes"
 	"encoding/binary"
 	"iter"
 )
@@ -45,53 +44,47 @@ func (t *Tokenizer) Attributes() iter.Seq2[[]byte, []byte] {
 func (t *Tokenizer) finishTag() Kind {
 	page, at := t.page, t.nameEnd
 	t.present = 0
-	for len(page)-at > 24 && page[at] != '>' {
-		ahead := (*[24]byte)(page[at:])
-		spelling, last := glance(binary.LittleEndian.Uint64(ahead[:]))
-		known := &attrShortcuts[slotOf(spelling)]
-		if known.spelling != spelling || known.index == 0 || ahead[last+1] != '"' {
-			break
-		}
-		start := at + last + len(`="`)
-		length := firstEqual(binary.LittleEndian.Uint64(ahead[last+len(`="`):]), '"')
-		if length == 8 {
-			length = bytes.IndexByte(page[start:], '"')
-			if length < 0 {
-				break
+	hasSlash := false
+	for at < len(page) && page[at] != '>' {
+		if len(page)-at >= 24 {
+			ahead := (*[24]byte)(page[at : at+24])
+			spelling, last := glance(binary.LittleEndian.Uint64(ahead[:]))
+			known := &attrShortcuts[slotOf(spelling)]
+			if known.spelling == spelling && known.index != 0 && ahead[last+1] == '"' {
+				start := at + last + len(`="`)
+				end := start + firstEqual(eightAt(page, start), '"')
+				if end == start+8 {
+					end = indexFrom(page, end, '"')
+				}
+				t.note(known.index, span{start, end})
+				at = end + len(`"`)
+				continue
 			}
 		}
-		t.note(known.index, span{start, start + length})
-		at = start + length + len(`"`)
+		at, hasSlash = t.readAttribute(at)
 	}
-	if at == len(page) || page[at] != '>' {
-		return t.finishOddTag(at)
+	if at >= len(page) {
+		t.kind, t.end = End, len(page)
+		return End
 	}
 	t.end = at + len(">")
-	if contexts[t.tag] != sameContext || len(t.namespaces) > 0 {
-		t.followContext(false)
+	if hasSlash || contexts[t.tag] != sameContext || len(t.namespaces) > 0 {
+		t.followContext(hasSlash)
 	}
 	return t.kind
 }
 
-// finishOddTag goes on from where the shortcuts end.
-func (t *Tokenizer) finishOddTag(at int) Kind {
+// readAttribute reads one in any form, or else what stands before the tag's ">".
+func (t *Tokenizer) readAttribute(at int) (end int, hasSlash bool) {
 	page := t.page
-	for {
-		name := skip(page, at, space|slash)
-		if name == len(page) {
-			t.kind, t.end = End, name
-			return End
-		}
-		if page[name] == '>' {
-			t.end = name + len(">")
-			t.followContext(name > at && page[name-1] == '/')
-			return t.kind
-		}
-		index, nameEnd := attrTable.read(page, name, endsAttrName)
-		var value span
-		value, at = readValue(page, nameEnd)
-		t.note(index, value)
+	name := skip(page, at, space|slash)
+	if name == len(page) || page[name] == '>' {
+		return name, page[name-1] == '/'
 	}
+	index, nameEnd := attrTable.read(page, name, endsAttrName)
+	value, end := readValue(page, nameEnd)
+	t.note(index, value)
+	return end, false
 }
 
 // note keeps an attribute, unless the tag already has one of that name.
@@ -110,7 +103,7 @@ func readValue(page []byte, nameEnd int) (value span, end int) {
 	}
 	at = skip(page, at+1, space)
 	if at < len(page) && (page[at] == '"' || page[at] == '\'') {
-		end = indexFrom(page, at+1, page[at])
+		end = indexNear(page, at+1, page[at])
 		return span{at + 1, end}, min(end+1, len(page))
 	}
 	end = at

@@ -31,7 +31,7 @@ func (t *Tokenizer) Text() []byte {
 	case t.tag == Title || t.tag == Textarea:
 		where = inTitle
 	}
-	if plainLength(text) == len(text) {
+	if isPlain(text) {
 		return text
 	}
 	t.text = t.appendDecoded(t.text[:0], text, where)
@@ -40,7 +40,7 @@ func (t *Tokenizer) Text() []byte {
 
 func (t *Tokenizer) decodeValue(value span) []byte {
 	text := t.page[value.start:value.end:value.end]
-	if plainLength(text) == len(text) {
+	if isPlain(text) {
 		return text
 	}
 	start := len(t.decoded)
@@ -48,13 +48,30 @@ func (t *Tokenizer) decodeValue(value span) []byte {
 	return t.decoded[start:len(t.decoded):len(t.decoded)]
 }
 
+// isPlain reports whether text has no "&", CR or NUL.
+func isPlain(text []byte) bool {
+	const long = 64
+	switch {
+	case len(text) < 8:
+		return plainLength(text) == len(text)
+	case len(text) > long:
+		return bytes.IndexByte(text, '&') < 0 && bytes.IndexByte(text, '\r') < 0 && bytes.IndexByte(text, 0) < 0
+	}
+	found := encodedIn(eightAt(text, len(text)-8))
+	for ; len(text) > 8; text = text[8:] {
+		found |= encodedIn(eightAt(text, 0))
+	}
+	return found == 0
+}
+
+func encodedIn(eight uint64) uint64 {
+	return (zerosIn(eight) | zerosIn(eight^'&'*eachByte) | zerosIn(eight^'\r'*eachByte)) & highBits
+}
+
 // plainLength returns the offset of the first "&", CR or NUL, or else the length of text.
 func plainLength(text []byte) (length int) {
-	for ; length+8 <= len(text); length += 8 {
-		eight := eightAt(text, length)
-		if (zerosIn(eight)|zerosIn(eight^'&'*eachByte)|zerosIn(eight^'\r'*eachByte))&highBits != 0 {
-			break
-		}
+	for length+8 <= len(text) && encodedIn(eightAt(text, length)) == 0 {
+		length += 8
 	}
 	for length < len(text) && classes[text[length]]&encoded == 0 {
 		length++

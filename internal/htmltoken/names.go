@@ -12,9 +12,10 @@ type nameTable struct {
 	slots [1 << slotBits]uint8 // indexes, by the hash of the key, with linear probing
 }
 
-const slotBits = 11
+const slotBits = 12
 
-func slotOf(key uint64) uint64 { return key * 0x9E3779B97F4A7C15 >> (64 - slotBits) }
+// slotOf has a multiplier under which no two shortcuts collide. If they do, one of them is only slower.
+func slotOf(key uint64) uint64 { return key * 0x5C3E95827016E9F >> (64 - slotBits) }
 
 func newNameTable(names []string) *nameTable {
 	table := &nameTable{names: names}
@@ -33,8 +34,8 @@ func newNameTable(names []string) *nameTable {
 // keyOf is the same for a name in any letter case.
 func keyOf(name []byte) uint64 {
 	const lowerCaseBits = 0x20 * eachByte
-	if len(name) >= 8 {
-		return eightAt(name, 0) | lowerCaseBits
+	if cap(name) >= 8 {
+		return eightAt(name, 0)&(1<<(8*uint(len(name)))-1) | lowerCaseBits
 	}
 	return pack(name) | lowerCaseBits
 }

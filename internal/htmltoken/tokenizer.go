@@ -16,6 +16,7 @@ package htmltoken
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 )
 
 // A Kind says what a token is.
@@ -59,7 +60,7 @@ type span struct{ start, end int }
 // Reset starts on a page, after any byte order mark. In XHTML, "/>" closes any element, and CDATA may be anywhere.
 func (t *Tokenizer) Reset(page []byte, xhtml bool) {
 	*t = Tokenizer{
-		page: page, xhtml: xhtml,
+		page: slices.Clip(page), xhtml: xhtml,
 		namespaces: t.namespaces[:0], decoded: t.decoded[:0], text: t.text, references: t.references,
 	}
 	if bytes.HasPrefix(page, []byte("\uFEFF")) {
@@ -70,15 +71,18 @@ func (t *Tokenizer) Reset(page []byte, xhtml bool) {
 // Next moves to the next token.
 func (t *Tokenizer) Next() Kind {
 	page, at := t.page, t.end
-	if t.pending != End || len(page)-at < 16 {
+	if t.pending != End || len(page)-at < 24 {
 		return t.readAny()
 	}
-	ahead := (*[16]byte)(page[at:])
+	ahead := (*[24]byte)(page[at : at+24])
 	t.start = at
 	if ahead[0] != '<' {
 		t.kind = Text
 		length := firstEqual(binary.LittleEndian.Uint64(ahead[:]), '<')
-		if length < 8 && opensTag[ahead[length+1]] {
+		if length == 8 {
+			length += firstEqual(binary.LittleEndian.Uint64(ahead[8:]), '<')
+		}
+		if length < 16 && opensTag[ahead[length+1]] {
 			t.end = at + length
 		} else {
 			t.end = textEnd(page, at+length)
@@ -164,6 +168,16 @@ func indexFrom(page []byte, at int, c byte) int {
 		return at + i
 	}
 	return len(page)
+}
+
+// indexNear is indexFrom for what is often within eight bytes.
+func indexNear(page []byte, at int, c byte) int {
+	if at+8 <= len(page) {
+		if i := firstEqual(eightAt(page, at), c); i < 8 {
+			return at + i
+		}
+	}
+	return indexFrom(page, at, c)
 }
 
 // readTag reads a tag whose name starts at the given offset.

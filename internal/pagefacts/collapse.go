@@ -70,11 +70,11 @@ func collapse(dst []byte, n int, text []byte) (written, read int) {
 		if at == len(text) || text[at] == '&' {
 			break
 		}
-		for at < len(text) && text[at] <= ' ' {
-			at++
+		for run := 8; run == 8 && at < len(text); at += run {
+			run = bits.TrailingZeros64(^blanksIn(eightFrom(text, at))&highBits) / 8
 		}
 	}
-	return n, at
+	return n, min(at, len(text))
 }
 
 // eightFrom may read past the length of text, but not past its capacity.

@@ -53,7 +53,11 @@ func (s *Scanner) meta() {
 		s.addAsset(content, storage.LinkPreview)
 		return
 	}
-	name := strings.ToLower(string(bytes.TrimSpace(s.tokens.Value(htmltoken.AttrName))))
+	written := bytes.TrimSpace(s.tokens.Value(htmltoken.AttrName))
+	if bytes.IndexByte(written, ':') >= 0 { // of a vocabulary, as "twitter:title" is
+		return
+	}
+	name := strings.ToLower(string(written))
 	switch name {
 	case "description":
 		if s.Facts.Description == "" {

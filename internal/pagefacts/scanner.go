@@ -4,7 +4,6 @@ package pagefacts
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -98,7 +97,7 @@ type span struct {
 
 // Scan reads UTF-8 HTML.
 func (s *Scanner) Scan(body []byte, xhtml bool) Document {
-	s.reset(slices.Clip(body), xhtml)
+	s.reset(body, xhtml)
 	s.readTokens()
 	s.closeLink()
 	s.closeHeading()

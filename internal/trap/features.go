@@ -78,7 +78,7 @@ func (s *Sampler) addPieces(text []byte, start int, ends []int) {
 // skim reads only the ends of a long text word by word, as clocks and echoes are mostly there.
 // It may overlook content: the page's links are then lent, and those pages are read in full.
 func (s *Sampler) skim(text Text) {
-	const head, tail = 1024, 512
+	const head, tail = 512, 256
 	if len(text.Bytes) <= head+tail {
 		s.addPieces(text.Bytes, 0, text.Ends)
 		return
@@ -156,7 +156,7 @@ func isFile(link *storage.Link) bool {
 }
 
 func isDownload(url string) bool {
-	switch path.Ext(url) {
+	switch path.Ext(url[max(len(url)-len(".docx"), 0):]) {
 	case ".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".xls", ".xlsx", ".ods", ".csv", ".ppt", ".pptx",
 		".zip", ".gz", ".xz", ".bz2", ".jpg", ".jpeg", ".png", ".gif", ".webp", ".mp3", ".mp4":
 		return true
@@ -170,13 +170,13 @@ func fileHash(url, pageFolder string) (hash uint64) {
 	address, query, _ := strings.Cut(url, "?")
 	if strings.HasPrefix(address, pageFolder) { // a relative link, which gives a new URL in each folder
 		const keptSegments = 3
-		segments := strings.Split(address, "/")
-		for i, segment := range segments {
-			fromEnd := len(segments) - i
+		fromEnd := strings.Count(address, "/") + 1
+		for segment := range strings.SplitSeq(address, "/") {
 			mayNameFile := fromEnd <= keptSegments || hasDigit(segment)
 			if fromEnd == 1 || mayNameFile && !isToken(segment) {
 				hash = mix(hash, xxh3.HashString(segment))
 			}
+			fromEnd--
 		}
 	} else {
 		hash = mix(hash, xxh3.HashString(address))
