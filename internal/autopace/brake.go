@@ -37,7 +37,7 @@ func (b *brake) rate(now time.Time) float64 {
 func (b *brake) apply(answer Answer) {
 	now := answer.Ended
 	halved := scale(time.Second, 2/max(b.rate(now), 1))
-	if answer.Outcome == Failed {
+	if answer.Outcome != Refused {
 		b.afterError = min(max(halved, 2*b.afterError), longestBrake)
 		return
 	}

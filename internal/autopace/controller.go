@@ -27,9 +27,10 @@ const (
 //     is paid for with time, so that on average it is at most half, without rounding.
 //  2. Only a probe raises the capacity above 1, and only to the work that the server was seen to do.
 //  3. A probe is paid for with a rest that is as long, most of it beforehand.
-//  4. An error, or two rounds of slow responses, halve the capacity. Requests that
-//     were already in flight then do not halve it again.
-//  5. While responses are slow, their times are not learned and there is no probe.
+//  4. An error, or two rounds of slow responses, halve the capacity, and a lost request
+//     takes it back to 1 at most. Requests that were already in flight then do not lower it again.
+//  5. While responses are slow, their times are not learned and there is no probe. Nor is there one
+//     while another crawler takes turns with us, as it would not keep the rest.
 //  6. No more than the limit is ever in flight.
 type Controller struct {
 	limit    int
@@ -44,8 +45,9 @@ type Controller struct {
 	brake    brake
 	gaveWay  time.Time
 
-	probe    *probe // planned or under way; nil if there is none
-	schedule schedule
+	probe       *probe    // planned or under way; nil if there is none
+	sharedUntil time.Time // another crawler is taking turns with us
+	schedule    schedule
 }
 
 // An Answer is what came of one request.
@@ -63,7 +65,8 @@ type Outcome uint8
 // The outcomes.
 const (
 	Served  Outcome = iota
-	Failed          // a server error, or no response
+	Failed          // a server error
+	Lost            // no response
 	Refused         // the server asks for fewer requests
 	Unknown         // it says nothing, as when we gave the request up
 )
@@ -137,13 +140,21 @@ func (c *Controller) Finish(answer Answer) {
 	case Failed, Refused:
 		c.brake.apply(answer)
 		c.giveWay(c.capacity/2, answer.Ended)
+	case Lost:
+		c.brake.apply(answer)
+		c.giveWay(min(c.capacity/2, firstCapacity), answer.Ended)
 	case Unknown:
 	}
 }
 
 // charge puts off the next request, so that the mean number in flight stays at the load.
 func (c *Controller) charge(answer Answer) {
-	c.due = later(c.due, answer.Sent).Add(c.price(answer.took()))
+	paidBy := later(c.due, answer.Sent).Add(c.price(answer.took()))
+	// Many responses that were held up together must not add up to a long silence.
+	if restEnds := answer.Ended.Add(mostRest(answer.took())); paidBy.After(restEnds) {
+		paidBy = later(c.due, restEnds)
+	}
+	c.due = paidBy
 	if answer.Outcome != Served {
 		return
 	}
@@ -154,9 +165,10 @@ func (c *Controller) charge(answer Answer) {
 }
 
 func (c *Controller) price(took time.Duration) time.Duration {
-	mostRest := min(max(took, ampleRest), longestRest)
-	return min(scale(took, 1/c.load()), took+mostRest)
+	return min(scale(took, 1/c.load()), took+mostRest(took))
 }
+
+func mostRest(took time.Duration) time.Duration { return min(max(took, ampleRest), longestRest) }
 
 // interval is the mean time from one request to the next, brake aside.
 func (c *Controller) interval() time.Duration { return c.price(c.typical) }
@@ -189,14 +201,14 @@ func (c *Controller) giveWay(capacity float64, now time.Time) {
 type Pace struct {
 	// Interval is the mean time from one request to the next. It is 0 until there has been an answer.
 	Interval time.Duration
-	// Rest, unless 0, is the part of Interval that follows the response, as there is one request at a time.
+	// Rest, unless 0, is how long the server should be left alone after the latest response, as there is one request at a time.
 	Rest     time.Duration
 	InFlight int
 	// GivingWay says that the server is slow or failing, and Settled that the pace is neither held back by that nor still rising.
 	GivingWay, Settled bool
 }
 
-// Pace leaves probes out.
+// Pace returns the pace between probes.
 func (c *Controller) Pace() Pace {
 	pace := Pace{Interval: max(c.interval(), c.brake.gap()), InFlight: c.lanes(), GivingWay: c.isGivingWay()}
 	pace.Settled = !pace.GivingWay && c.schedule.fruitless > 0

@@ -58,7 +58,7 @@ func (s *schedule) restart(now time.Time, responseTime time.Duration) {
 }
 
 func (c *Controller) planProbe(now time.Time) {
-	isDue := c.schedule.answers >= fewestSamples && !now.Before(c.schedule.notBefore)
+	isDue := c.schedule.answers >= fewestSamples && !now.Before(later(c.schedule.notBefore, c.sharedUntil))
 	isAtEase := !c.isGivingWay() && c.slowness.strain == 0
 	dearest := c.usual.dearest()
 	if c.probe != nil || c.limit == 1 || !isDue || !isAtEase || dearest == nil {
@@ -73,10 +73,20 @@ func (c *Controller) planProbe(now time.Time) {
 	c.probe = &probe{
 		width:   width,
 		size:    int(math.Round(float64(width) * rounds)),
-		prepaid: scale(work, 1/expected),
+		prepaid: min(scale(work, 1/expected), longestRest),
 		enough:  scale(dearest.mean, float64(width)/2),
 	}
 	c.due = later(c.due, now).Add(c.probe.prepaid)
+}
+
+// NoteOtherCrawler says that one has just had a turn at the same server.
+func (c *Controller) NoteOtherCrawler(now time.Time) {
+	c.sharedUntil = now.Add(time.Second + roundsOfQuiet*c.typical)
+	if c.probe.hasBegun() {
+		c.probe.size = c.probe.admitted
+	} else {
+		c.probe = nil
+	}
 }
 
 func (c *Controller) endProbeIfIdle(now time.Time) {

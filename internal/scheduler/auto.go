@@ -114,6 +114,8 @@ func outcomeOf(response *Response, failures int) autopace.Outcome {
 		return autopace.Unknown
 	case response.Throttled():
 		return autopace.Refused
+	case HostFailed(&response.Page):
+		return autopace.Lost
 	default:
 		return autopace.Failed
 	}

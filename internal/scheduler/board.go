@@ -88,6 +88,10 @@ func (t *Ticket) askBoard(ctx context.Context) {
 		h.auto.othersUntil = now.Add(waits[len(h.paces)].ForOthers)
 	}
 	t.returnTurn(now)
+	if h.auto != nil {
+		h.auto.controller.NoteOtherCrawler(now)
+		s.advance(h.auto, now)
+	}
 }
 
 // keepClaim renews the permit's claim for as long as its request takes. The lock is held.

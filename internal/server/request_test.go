@@ -90,3 +90,14 @@ func TestARequestRendersOnlyAsFarAsTheOperatorAllows(t *testing.T) {
 	assert.Equal(t, crawler.RenderAuto, job.Render)
 	assert.Equal(t, []string{"/graphql"}, job.RenderPost)
 }
+
+func TestAJobGetsTheAutomaticPaceOnlyIfItAsksAndTheOperatorAllows(t *testing.T) {
+	var config Config
+	asks := storedRequest(t, `{"urls":["http://127.0.0.1/"],"pace":"auto"}`)
+	require.ErrorContains(t, asks.check(&config), "--pace auto")
+	assert.NotEqual(t, crawler.PaceAuto, asks.settings(&config).Job.Pace)
+
+	config.Bounds.Job.Pace = crawler.PaceAuto
+	assert.Equal(t, crawler.PaceAuto, asks.settings(&config).Job.Pace)
+	assert.NotEqual(t, crawler.PaceAuto, storedRequest(t, `{"urls":["http://127.0.0.1/"]}`).settings(&config).Job.Pace)
+}

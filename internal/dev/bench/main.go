@@ -24,6 +24,7 @@ type bench struct {
 	pages   int
 	hosts   int
 	sites   string
+	visit   string
 }
 
 func main() {
@@ -38,13 +39,14 @@ func main() {
 
 func run(ctx context.Context) (err error) {
 	var b bench
-	only := flag.String("only", "cost,night,interfaces,hosts,scale,commands,postgres", "the parts to run")
+	only := flag.String("only", "cost,night,interfaces,hosts,pace,scale,commands,postgres", "the parts to run")
 	peer := flag.String("peer", "", "crawl the argument as this peer; bench uses it to start itself")
 	profile := flag.String("profile", "", "run the arguments as politely, with a CPU profile in this file; likewise")
-	flag.IntVar(&b.rounds, "rounds", 5, "cost: runs of each crawler")
+	flag.IntVar(&b.rounds, "rounds", 5, "cost, pace: runs of each crawler")
 	flag.StringVar(&b.sites, "sites", "", "cost: only the rows whose name has this text")
 	flag.IntVar(&b.hosts, "hosts", 1000, "hosts: how many")
 	flag.IntVar(&b.pages, "pages", 1_000_000, "scale: the larger of the two sites")
+	flag.StringVar(&b.visit, "visit", "", "pace: also measure a visitor's wait on this site of your own, with a flat-out crawl among the others")
 	flag.Parse()
 	if *peer != "" {
 		return runPeer(ctx, *peer, flag.Arg(0))
@@ -66,6 +68,7 @@ func run(ctx context.Context) (err error) {
 		"night":      b.night,
 		"interfaces": b.interfaces,
 		"hosts":      b.manyHosts,
+		"pace":       b.pace,
 		"scale":      b.scale,
 		"commands":   b.commands,
 		"postgres":   b.postgres,
