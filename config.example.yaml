@@ -84,6 +84,8 @@ no_audit: false
 skip_check: []
 # Known findings to pass over; see docs/nightly.md. This key has no flag.
 ignore: []
+# Checks of your own, which require or forbid a match; see docs/extraction.md. This key has no flag.
+checks: []
 # The search engine that robots.txt and noindex are judged for.
 audit_agent: Googlebot
 # Columns that a title should have.

@@ -28,12 +28,18 @@ type Audit struct {
 
 // New indexes a run, which must stay open while the audit is used.
 func New(ctx context.Context, run storage.Reader, settings Settings) (*Audit, error) {
+	if settings.PageChecks == nil {
+		settings.PageChecks = pageChecksOf(run)
+	}
 	checks, err := settings.chosenChecks()
 	if err != nil {
 		return nil, err
 	}
 	index, err := newIndex(ctx, run, settings)
 	if err != nil {
+		return nil, err
+	}
+	if err := index.countAnswers(ctx, checks); err != nil {
 		return nil, err
 	}
 	return &Audit{index: index, checks: checks, ignores: newIgnoreList(settings.Ignore, run.Run().Started)}, nil
@@ -46,6 +52,9 @@ func New(ctx context.Context, run storage.Reader, settings Settings) (*Audit, er
 // To audit a crawl that has callbacks of its own, call [New] from [crawler.Crawl.OnFinish].
 func Crawl(ctx context.Context, c *crawler.Crawler, job crawler.Job, settings Settings) iter.Seq2[Finding, error] {
 	return sequence(func(visit func(Finding) error) error {
+		if settings.PageChecks == nil {
+			settings.PageChecks = job.Checks
+		}
 		if _, err := settings.chosenChecks(); err != nil { // now, and not after a long crawl
 			return err
 		}
@@ -115,7 +124,7 @@ func (a *Audit) Run() storage.Reader { return a.run }
 // Settings returns the settings that the audit was made with.
 func (a *Audit) Settings() Settings { return a.settings }
 
-// Checks returns the checks that are not turned off: the built-in ones, and then [Settings.Checks].
+// Checks returns the checks that are not turned off: the built-in ones, and then the user's own.
 func (a *Audit) Checks() []*Check { return a.checks }
 
 // Ignored counts the findings that [Settings.Ignore] left out when the checks last ran.

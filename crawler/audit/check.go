@@ -69,6 +69,8 @@ type Check struct {
 	isSetting bool
 	// lacks is the tag that the check misses. If no page has it, all templates share one head, and that is one cause.
 	lacks headTag
+	// page is set if the check is one of [Settings.PageChecks].
+	page *pageCheck
 	// isEvent marks a check of what happened since the last run. It alone sees the pages that nothing leads to.
 	isEvent bool
 }

@@ -27,7 +27,7 @@ func (a *Audit) CompareWith(ctx context.Context, earlier storage.Reader) error {
 func (a *Audit) CompareWithLedger(ctx context.Context, earlier storage.Reader, ledger runstate.Ledger, upToDate bool) error {
 	told := toldSet{ledger.Found, ledger.Reaches}
 	told.sort()
-	if !upToDate {
+	if !upToDate || !slices.Equal(a.settings.PageChecks, pageChecksOf(earlier)) {
 		var err error
 		told, err = a.findAgain(ctx, earlier, told)
 		if err != nil {
@@ -82,10 +82,13 @@ type earlierFindings struct {
 
 // lackedFact reports that the earlier run read the finding's page, but did not yet store what the check looks at.
 func (e *earlierFindings) lackedFact(ctx context.Context, f *Finding) bool {
-	if f.Check.sinceExtractor == 0 {
+	if f.Check.sinceExtractor == 0 && f.Check.page == nil {
 		return false
 	}
 	before, err := e.run.Find(ctx, f.URL)
+	if f.Check.page != nil {
+		return err == nil && f.Check.page.wasNotAsked(before.Known())
+	}
 	return err == nil && before.Known().OK() && before.Known().Extractor < f.Check.sinceExtractor
 }
 

@@ -41,7 +41,8 @@ func (t *Tally) Checks() []CheckResult {
 		}
 		results = append(results, result)
 	}
-	for _, check := range append(Checks(), t.audit.settings.Checks...) {
+	all, _ := t.audit.settings.allChecks() // the audit has validated them
+	for _, check := range all {
 		if slices.Contains(t.audit.settings.Skip, check.ID) {
 			results = append(results, CheckResult{Check: check, State: NotChecked, Reason: "it is turned off with --skip-check"})
 		}

@@ -171,6 +171,8 @@ func (a *Audit) verdictOn(ctx context.Context, f *Finding, told *runstate.Carrie
 		return fixed, nil
 	case f.Check.isEvent:
 		return moot, nil
+	case f.Check.page != nil:
+		return f.Check.page.verdictOn(&now, a.nodes[now.ID]), nil
 	}
 	v := a.verdictOnURL(f, told, &now)
 	for _, url := range told.Sources {

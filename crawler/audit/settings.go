@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/politely/politely/crawler"
 	"github.com/politely/politely/robots"
 )
 
@@ -22,6 +23,9 @@ type Settings struct {
 	Agent string
 	// Checks are your own. They run after the built-in ones, and are skipped, ignored and compared like them.
 	Checks []*Check `json:"-"`
+	// PageChecks, unless nil, replace the [crawler.Job.Checks] that the run was crawled with.
+	// One whose expression that crawl did not evaluate is not checked.
+	PageChecks []crawler.PageCheck `json:",omitempty"`
 	// Skip holds the IDs of checks to turn off.
 	Skip   []string
 	Ignore []Ignore
@@ -59,12 +63,21 @@ func (s Settings) Key() string {
 	return strconv.FormatUint(xxh3.Hash(encoded), 16)
 }
 
+// allChecks returns the built-in checks and then the user's, even those that are turned off.
+func (s *Settings) allChecks() ([]*Check, error) {
+	pageChecks, err := newPageChecks(s.PageChecks)
+	return slices.Concat(Checks(), s.Checks, pageChecks), err
+}
+
 // chosenChecks validates the settings, and returns the checks that they leave on.
 func (s *Settings) chosenChecks() ([]*Check, error) {
 	if s.Agent == "" {
 		return nil, errors.New("the audit's settings name no Agent; start from audit.DefaultSettings")
 	}
-	checks := append(Checks(), s.Checks...)
+	checks, err := s.allChecks()
+	if err != nil {
+		return nil, err
+	}
 	exists := map[string]bool{}
 	for _, check := range checks {
 		if err := check.validate(); err != nil {

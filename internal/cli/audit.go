@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -16,18 +15,16 @@ import (
 func (s *settings) checkAudit() error {
 	s.pipeline.Audit.Skip = splitCommas(s.pipeline.Audit.Skip)
 	for _, id := range s.pipeline.Audit.Skip {
-		if err := checkExists(id); err != nil {
-			return usagef("%s: %w", s.source("skip-check"), err)
-		}
+		s.mentions = append(s.mentions, checkMention{id, s.source("skip-check")})
 	}
-	return nil
+	if s.readsRun { // which may have checks of its own
+		return nil
+	}
+	return s.checkMentions(nil)
 }
 
-func checkExists(id string) error {
-	if !slices.ContainsFunc(audit.Checks(), func(check *audit.Check) bool { return check.ID == id }) {
-		return fmt.Errorf("there is no check %q; docs/checks.md lists them", id)
-	}
-	return nil
+func isBuiltInCheck(id string) bool {
+	return slices.ContainsFunc(audit.Checks(), func(check *audit.Check) bool { return check.ID == id })
 }
 
 func (s *settings) comparer(lacking func(error) error) compare.Comparer {

@@ -82,9 +82,12 @@ func (s *settings) readConfig() error {
 	// The file is also read into settings of its own, so that a value which a flag overrides is checked too.
 	fileAlone := defaultSettings()
 	for key, node := range pairs(root) {
-		if key.Value == ignoreKey {
+		switch key.Value {
+		case ignoreKey:
 			err = s.readIgnores(node)
-		} else {
+		case checksKey:
+			err = s.readChecks(key, node)
+		default:
 			err = s.readKey(key, node, fileAlone)
 		}
 		if err != nil {
@@ -161,7 +164,7 @@ func pairs(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	}
 }
 
-// itemsOf returns the values under a key. A header may be written as text or as YAML's own 'Name: value'.
+// itemsOf returns the values under a key. A header or an extractor may be written as text or as YAML's own 'name: value'.
 func itemsOf(node *yaml.Node, o option.Option) ([]string, error) {
 	nodes := []*yaml.Node{node}
 	if node.Kind == yaml.SequenceNode && o.Value.IsList() {
@@ -182,6 +185,13 @@ func itemsOf(node *yaml.Node, o option.Option) ([]string, error) {
 			for name, value := range pairs(node) {
 				items = append(items, name.Value+": "+value.Value)
 			}
+		case node.Kind == yaml.MappingNode && o.Name == "extract":
+			for name, value := range pairs(node) {
+				if value.Kind != yaml.ScalarNode || strings.Contains(name.Value, "=") {
+					return nil, fmt.Errorf("line %d needs one expression; put it in quotes if it has ': ' in it", name.Line)
+				}
+				items = append(items, name.Value+"="+value.Value)
+			}
 		case o.Value.IsList():
 			return nil, errors.New("must be a list of plain values")
 		default:
@@ -195,6 +205,11 @@ func itemsOf(node *yaml.Node, o option.Option) ([]string, error) {
 func (s *settings) suggestKey(typed string) string {
 	separators := strings.NewReplacer("-", "", "_", "", " ", "")
 	letters := func(key string) string { return strings.TrimSuffix(separators.Replace(strings.ToLower(key)), "s") }
+	for _, key := range []string{checksKey, ignoreKey} {
+		if letters(key) == letters(typed) {
+			return "did you mean " + key + "?"
+		}
+	}
 	for _, o := range s.options {
 		if o.Name != "config" && letters(o.Name) == letters(typed) {
 			return "did you mean " + option.Key(o.Name) + "?"

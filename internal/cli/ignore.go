@@ -11,7 +11,7 @@ import (
 	"github.com/politely/politely/crawler/audit"
 )
 
-// ignoreKey is the one setting that is no flag: a reason belongs in a file, where others can read it.
+// ignoreKey is a setting that is no flag: a reason belongs in a file, where others can read it.
 const ignoreKey = "ignore"
 
 func (s *settings) readIgnores(list *yaml.Node) error {
@@ -23,6 +23,10 @@ func (s *settings) readIgnores(list *yaml.Node) error {
 		for key, node := range pairs(item) {
 			if err := entry.set(key.Value, node); err != nil {
 				return s.badIgnore(key, fmt.Errorf("%s: %w", key.Value, err))
+			}
+			if key.Value == "check" && entry.Check != "*" {
+				source := fmt.Sprintf("%s, line %d: ignore: check", s.configFile, key.Line)
+				s.mentions = append(s.mentions, checkMention{entry.Check, source})
 			}
 		}
 		if entry.Check+entry.ID == "" || entry.reason == "" {
@@ -51,9 +55,6 @@ func (e *ignoreEntry) set(key string, node *yaml.Node) error {
 	switch key {
 	case "check":
 		e.Check = value
-		if value != "*" {
-			return checkExists(value)
-		}
 	case "id":
 		e.ID = value
 		_, err := audit.ParseID(value)

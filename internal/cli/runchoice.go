@@ -27,6 +27,7 @@ func (p *Process) chooseRun(command *cobra.Command) *runChoice {
 
 // read opens the chosen run for the duration of use.
 func (p *Process) read(ctx context.Context, choice *runChoice, use func(storage.Reader) error) error {
+	choice.readsRun = true
 	if err := choice.complete(p.Getenv); err != nil {
 		return err
 	}
@@ -38,6 +39,9 @@ func (p *Process) read(ctx context.Context, choice *runChoice, use func(storage.
 	run, err := choice.store().Open(ctx, id)
 	if err != nil {
 		return badChoiceOfRun(err)
+	}
+	if err := choice.checkMentions(run.Run().Config.Checks); err != nil {
+		return errors.Join(err, run.Close())
 	}
 	if state := run.Run().State; state == storage.StateHeld {
 		p.warnf("politely: run %s is held, and tells no change\n", id)

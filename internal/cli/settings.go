@@ -37,6 +37,9 @@ type settings struct {
 	logging     logging
 	configFile  string
 
+	mentions []checkMention
+	readsRun bool // the command audits a stored run
+
 	database *postgres.Store // nil without storeURL
 }
 

@@ -99,5 +99,6 @@ func (k *Keeper) Reread(ctx context.Context, request *scheduler.Request, respons
 	response.Header = read.Header
 	response.Body = read.Body
 	response.Text = read.Text
+	response.Markdown = read.Markdown
 	return true
 }
