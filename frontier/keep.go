@@ -40,11 +40,12 @@ func (f *Frontier) keep(a *attempt, earlier *storage.Record) {
 // carryOver turns a 304 into the earlier response. It leaves the 304 as it is if the page must be fetched in full after all.
 func (f *Frontier) carryOver(a *attempt, earlier *storage.Record) {
 	carried := a.response
-	f.config.Baseline.CarryOver(earlier, &carried)
+	pack := f.config.Baseline.CarryOver(earlier, &carried, f.mayPackLinks(&a.Task))
 	if carried.NotModified() || f.keeps(a) && !f.revive(a.request, &carried) {
 		return
 	}
 	a.response = carried
+	a.pack = pack
 }
 
 // revive reports whether the kept response can stand for the page.

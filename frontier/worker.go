@@ -63,6 +63,7 @@ type attempt struct {
 	began      time.Time         // zero if there was no request
 	ended      time.Time         // likewise
 	candidates []queue.Candidate // one for each of the response's links
+	pack       *storage.LinkPack // the rest of those links, if they were carried over packed
 
 	// Whether the host's validators may be used, and whether this response shows them to hide changes.
 	trustsValidators, staleValidators bool

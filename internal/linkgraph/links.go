@@ -10,8 +10,16 @@ import (
 // Links returns the links of a page, with their URLs. It reuses the memory of room, which may be nil.
 func Links(ctx context.Context, run storage.Reader, room []storage.Link, from queue.ID) ([]storage.Link, error) {
 	links, err := run.AppendLinks(ctx, room[:0], from)
+	if err != nil {
+		return links, err
+	}
+	return links, AddURLs(ctx, run, links)
+}
+
+// AddURLs gives stored links their URLs.
+func AddURLs(ctx context.Context, run storage.Reader, links []storage.Link) (err error) {
 	for i := 0; i < len(links) && err == nil; i++ {
 		links[i].URL, err = run.URL(ctx, links[i].To)
 	}
-	return links, err
+	return err
 }

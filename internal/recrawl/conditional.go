@@ -93,15 +93,15 @@ func sameTag(a, b string) bool {
 }
 
 // CarryOver turns a 304 into the earlier response. It leaves the 304 as it is if
-// the page must be fetched in full after all.
-func (b *Baseline) CarryOver(earlier *storage.Record, response *scheduler.Response) {
+// the page must be fetched in full after all. If mayPack is set, the links may come with a pack.
+func (b *Baseline) CarryOver(earlier *storage.Record, response *scheduler.Response, mayPack bool) *storage.LinkPack {
 	page := *earlier.Known()
 	if !confirms(&response.Page, &page) {
-		return
+		return nil
 	}
-	links, ok := b.links(earlier.ID)
+	links, pack, ok := b.linksToCarry(earlier.ID, mayPack)
 	if !ok {
-		return
+		return nil
 	}
 	page.NotModified = true
 	page.Rested++
@@ -109,6 +109,7 @@ func (b *Baseline) CarryOver(earlier *storage.Record, response *scheduler.Respon
 	b.dropUnwanted(earlier.URL, page.HTML)
 	response.Page = page
 	response.Links = links
+	return pack
 }
 
 // confirms reports whether a 304 agrees with a record. A server can change its

@@ -1,0 +1,60 @@
+package storage_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/politely/politely/internal/linkgraph"
+	"github.com/politely/politely/internal/queue"
+	"github.com/politely/politely/storage"
+)
+
+func TestPackedLinksArriveWholeInAnotherRun(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(304, 1))
+	links := make([]storage.Link, 20_000)
+	for i := range links {
+		links[i] = storage.Link{
+			URL:      fmt.Sprint(home, random.IntN(1+i/3)),
+			Kind:     storage.LinkKind(random.IntN(2)),
+			Nofollow: random.IntN(9) == 0,
+			NoAlt:    random.IntN(9) == 0,
+			Text:     strings.Repeat("t", random.IntN(40)),
+			Fragment: strings.Repeat("f", random.IntN(3)),
+		}
+	}
+	store := storage.NewFolder(t.TempDir())
+	first := begin(t, store)
+	first.enqueue(home, wanted(queue.RolePage, 0))
+	first.commit(storage.Batch{Results: []storage.Result{fetched(first.tasks()[0], slices.Clone(links)...)}})
+	first.end(storage.StateComplete)
+
+	earlier, err := store.Open(t.Context(), first.Writer.Run().ID)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = earlier.Close() })
+	packer, ok := earlier.(storage.LinkPacker)
+	require.True(t, ok)
+	distinct, pack, err := packer.PackLinks(t.Context(), 1)
+	require.NoError(t, err)
+	require.NoError(t, linkgraph.AddURLs(t.Context(), earlier, distinct))
+	assert.Less(t, len(distinct), len(links))
+
+	second := begin(t, store)
+	second.enqueue(home+"other", queue.Candidate{External: true}) // so that the IDs differ
+	second.enqueue(home, wanted(queue.RolePage, 0))
+	result := fetched(second.tasks()[0], distinct...)
+	result.Pack = pack
+	second.commit(storage.Batch{Results: []storage.Result{result}})
+	carried, err := linkgraph.Links(t.Context(), second.Writer, nil, result.Task.ID)
+	require.NoError(t, err)
+	for i := range carried {
+		carried[i].To = 0
+	}
+	assert.True(t, slices.Equal(links, carried))
+}
