@@ -28,7 +28,20 @@ type pageEncoding struct {
 
 func (e pageEncoding) isUnicode() bool { return strings.HasPrefix(e.name, "utf-") }
 
+var utf8Encoding = lookUpAny("utf-8")
+
 func lookUp(label string) pageEncoding {
+	switch label {
+	case "":
+		return pageEncoding{}
+	case "utf-8", "UTF-8":
+		return utf8Encoding
+	default:
+		return lookUpAny(label)
+	}
+}
+
+func lookUpAny(label string) pageEncoding {
 	found, name := charset.Lookup(label)
 	return pageEncoding{found, name}
 }
@@ -36,10 +49,10 @@ func lookUp(label string) pageEncoding {
 // encodingOf takes the HTML standard's steps, and reports whether the page declares its encoding.
 // charset.DetermineEncoding alone would miss a late meta tag and an XML declaration.
 func encodingOf(body []byte, headerLabel string, isXML bool) (e pageEncoding, declared bool) {
-	if marked, name, hasMark := charset.DetermineEncoding(markOf(body), ""); hasMark {
-		return pageEncoding{marked, name}, true
+	e = markedEncoding(body)
+	if e.Encoding == nil {
+		e = lookUp(headerLabel)
 	}
-	e = lookUp(headerLabel)
 	if e.Encoding == nil && !isXML {
 		e = metaEncoding(body)
 	}
@@ -50,7 +63,7 @@ func encodingOf(body []byte, headerLabel string, isXML bool) (e pageEncoding, de
 	case e.Encoding != nil:
 		return e, true
 	case isXML:
-		return lookUp("utf-8"), true
+		return utf8Encoding, true
 	case asciiWords(startOf(body)) == prescanSize: // the library would say the same, after tokenizing it again
 		return lookUp("windows-1252"), false
 	default:
@@ -65,20 +78,24 @@ const prescanSize = 1024
 
 func startOf(body []byte) []byte { return body[:min(len(body), prescanSize)] }
 
-// markOf returns the bytes that may be a byte order mark.
-func markOf(body []byte) []byte {
+// markedEncoding returns the encoding that a byte order mark gives.
+func markedEncoding(body []byte) pageEncoding {
 	const longestMark = 3
 	if len(body) == 0 || body[0] < 0xEF {
-		return nil
+		return pageEncoding{}
 	}
-	return body[:min(len(body), longestMark)]
+	marked, name, hasMark := charset.DetermineEncoding(body[:min(len(body), longestMark)], "")
+	if !hasMark {
+		return pageEncoding{}
+	}
+	return pageEncoding{marked, name}
 }
 
 // lookUpInPage is for a label that was read as ASCII, and so cannot be right about UTF-16.
 func lookUpInPage(label []byte) pageEncoding {
 	switch e := lookUp(string(label)); {
 	case e.isUnicode():
-		return lookUp("utf-8")
+		return utf8Encoding
 	case e.name == "x-user-defined":
 		return lookUp("windows-1252")
 	default:
@@ -100,12 +117,16 @@ func xmlEncoding(body []byte) pageEncoding {
 
 // metaEncoding returns the first encoding that a meta tag names, however late.
 func metaEncoding(body []byte) pageEncoding {
-	if !mayHaveMetaCharset(body) {
-		return pageEncoding{}
-	}
+	isWorthReading := false // past the start, where nearly all such tags are
 	var tokens htmltoken.Tokenizer
 	tokens.Reset(body, false)
 	for kind := tokens.Next(); kind != htmltoken.End; kind = tokens.Next() {
+		if at, _ := tokens.Offsets(); at > prescanSize && !isWorthReading {
+			isWorthReading = mayHaveMetaCharset(body[at:])
+			if !isWorthReading {
+				break
+			}
+		}
 		if kind != htmltoken.StartTag || tokens.Tag() != htmltoken.Meta {
 			continue
 		}
@@ -155,7 +176,11 @@ func metaLabel(meta *htmltoken.Tokenizer) []byte {
 	if !bytes.EqualFold(meta.Value(htmltoken.AttrHTTPEquiv), []byte("content-type")) {
 		return nil
 	}
-	if match := charsetInContent.FindSubmatch(meta.Value(htmltoken.AttrContent)); match != nil {
+	content := meta.Value(htmltoken.AttrContent)
+	if bytes.EqualFold(content, []byte("text/html; charset=utf-8")) { // the usual one, without the cost of a search
+		return []byte("utf-8")
+	}
+	if match := charsetInContent.FindSubmatch(content); match != nil {
 		return match[1]
 	}
 	return nil

@@ -24,30 +24,20 @@ func firstAmpersandIn(eight uint64) uint64 {
 }
 
 // appendCollapsed appends text with each run of white space and control characters as one space.
-// If asked, it decodes character references on the way. All visible text passes here, eight bytes at a time.
-func (s *Scanner) appendCollapsed(dst, text []byte, decodes bool) []byte {
+func appendCollapsed(dst, text []byte) []byte {
 	for {
 		dst = slices.Grow(dst, len(text)+8)
-		n, at := collapse(dst[:cap(dst)], len(dst), text)
-		dst, text = dst[:n], text[at:]
-		switch {
-		case len(text) == 0:
-			return dst
-		case decodes:
-			var length int
-			dst, length = s.tokens.AppendReference(dst, text)
-			text = text[length:]
-			if last := len(dst) - 1; dst[last] <= ' ' { // as "&#10;" gives
-				dst = appendSpace(dst[:last])
-			}
-		default:
-			dst, text = append(dst, '&'), text[1:]
+		written, read := collapse(dst[:cap(dst)], len(dst), text)
+		if read == len(text) {
+			return dst[:written]
 		}
+		dst = append(dst[:written], '&')
+		text = text[read+1:]
 	}
 }
 
 // collapse writes to dst from offset n on, until text ends or has an "&". It returns where it got to in each.
-// There must be eight bytes to spare in dst.
+// All visible text passes here, eight bytes at a time, so dst must have eight to spare.
 func collapse(dst []byte, n int, text []byte) (written, read int) {
 	var afterBlank uint64
 	if n == 0 || dst[n-1] == ' ' {

@@ -3,6 +3,7 @@ package pagefacts
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -172,7 +173,7 @@ func without(keep, cut []stretch) iter.Seq[stretch] {
 }
 
 func (m *mainText) join(visible []byte, pieces iter.Seq[stretch]) {
-	joined, ends, nodeEnds := m.joined[:0], m.ends[:0], m.nodeEnds
+	joined, ends, nodeEnds := roomFor(m.joined, len(visible)), slices.Grow(m.ends[:0], len(m.nodeEnds)), m.nodeEnds
 	for piece := range pieces {
 		text := bytes.TrimLeftFunc(visible[piece.start:piece.end], unicode.IsSpace)
 		start := piece.end - len(text)

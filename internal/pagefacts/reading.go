@@ -28,7 +28,7 @@ func (m *mainText) breakLine(at int) {
 // addPreformatted collapses white space as usual, but records where the lines end.
 func (s *Scanner) addPreformatted(text []byte) {
 	for line := range bytes.Lines(text) {
-		s.text = s.appendCollapsed(s.text, line, false)
+		s.text = appendCollapsed(s.text, line)
 		if line[len(line)-1] == '\n' {
 			s.main.breakLine(len(s.text))
 		}

@@ -130,7 +130,7 @@ func (s *Scanner) reset(body []byte, xhtml bool) {
 		layout:      s.layout,
 		countsLines: s.countsLines,
 		lines:       lineCounter{text: body},
-		text:        s.text[:0],
+		text:        roomFor(s.text, min(len(body), 1<<20)), // more is seldom text
 		tidied:      s.tidied[:0],
 		styles:      s.styles[:0],
 		padded:      s.padded,
@@ -150,10 +150,13 @@ func (s *Scanner) readTokens() {
 	for {
 		switch kind := tokens.Next(); kind {
 		case htmltoken.Text:
-			if s.within == visibleText && s.templates == 0 && !s.inHead() {
-				s.addVisibleText(tokens.Source(), true)
-			} else {
+			switch source := tokens.Source(); {
+			case s.within != visibleText || s.templates > 0 || s.inHead() || s.main.inPre:
 				s.addText(kind)
+			case len(source) == 1 && source[0] <= ' ':
+				s.addSpace()
+			default:
+				s.addSource(source)
 			}
 		case htmltoken.StartTag, htmltoken.EndTag:
 			tag := tokens.Tag()
@@ -189,4 +192,12 @@ func (s *Scanner) addRef(ref Ref) (added bool) {
 	}
 	s.Refs = append(s.Refs, ref)
 	return true
+}
+
+// roomFor returns an empty buffer of at least the given capacity. Growing by steps would touch five times the memory.
+func roomFor(buffer []byte, size int) []byte {
+	if cap(buffer) < size {
+		return make([]byte, 0, size+size/4)
+	}
+	return buffer[:0]
 }

@@ -14,7 +14,8 @@ const minSketchWords = 50
 // sketchOf sums up the pairs of neighbouring words in collapsed text.
 func (s *Scanner) sketchOf(text []byte, hasUnspaced bool) facts.Sketch {
 	var sketch facts.SketchBuilder
-	s.padded = append(append(s.padded[:0], margin[:8]...), text...)
+	s.padded = append(roomFor(s.padded, len(text)+2*stride), margin[:8]...)
+	s.padded = append(s.padded, text...)
 	s.padded = append(append(s.padded, ' '), margin...)
 	addWordPairs(&sketch, s.padded)
 	if hasUnspaced {

@@ -2,6 +2,7 @@ package pagefacts
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/politely/politely/internal/htmltoken"
@@ -26,7 +27,12 @@ func (s *Scanner) addText(kind htmltoken.Kind) {
 		if s.inHead() {
 			s.endHeadAtText(text)
 		}
-		s.addVisibleText(text, false)
+		if s.main.inPre {
+			s.addPreformatted(text)
+			s.main.nodeEnds = append(s.main.nodeEnds, len(s.text))
+			return
+		}
+		s.endPiece(appendCollapsed(s.text, text))
 	case titleText:
 		if s.Facts.Titles == 1 {
 			s.Facts.Title = string(s.tidy(s.tokens.Text(), maxFactText))
@@ -51,14 +57,32 @@ func (s *Scanner) literalText(kind htmltoken.Kind) []byte {
 	return s.tokens.Text()
 }
 
-// addVisibleText takes text that is decoded, or else is the source of a token.
-func (s *Scanner) addVisibleText(text []byte, isSource bool) {
-	if s.main.inPre {
-		s.addPreformatted(s.tokens.Text())
-	} else {
-		s.text = s.appendCollapsed(s.text, text, isSource)
+// addSource takes visible text as the page has it, and decodes it on the way.
+func (s *Scanner) addSource(source []byte) {
+	text := s.text
+	for {
+		text = slices.Grow(text, len(source)+8)
+		written, read := collapse(text[:cap(text)], len(text), source)
+		text = text[:written]
+		if read == len(source) {
+			break
+		}
+		var length int
+		text, length = s.tokens.AppendReference(text, source[read:])
+		source = source[read+length:]
+		if last := len(text) - 1; text[last] <= ' ' { // as "&#10;" gives
+			text = appendSpace(text[:last])
+		}
 	}
-	s.main.nodeEnds = append(s.main.nodeEnds, len(s.text))
+	s.endPiece(text)
+}
+
+// endPiece takes the visible text with a new piece at its end.
+func (s *Scanner) endPiece(text []byte) {
+	if len(text) > len(s.text) {
+		s.main.nodeEnds = append(s.main.nodeEnds, len(text))
+	}
+	s.text = text
 }
 
 func (s *Scanner) addSpace() {
@@ -86,7 +110,7 @@ func (s *Scanner) close(sp *span, limit int) []byte {
 // tidy makes a value fit to store: collapsed, trimmed and clipped.
 func (s *Scanner) tidy(text []byte, limit int) []byte {
 	start := len(s.tidied)
-	s.tidied = s.appendCollapsed(s.tidied, text, false)
+	s.tidied = appendCollapsed(s.tidied, text)
 	return clip(s.tidied[start:], limit)
 }
 

@@ -21,7 +21,7 @@ func TestTheFastTextLoopsAgreeWithPlainOnes(t *testing.T) {
 			for range random.IntN(12) {
 				text += strings.Repeat("a", random.IntN(1<<random.IntN(7))) + rare[random.IntN(len(rare))]
 			}
-			got = new(Scanner).appendCollapsed(got, []byte(text), false)
+			got = appendCollapsed(got, []byte(text))
 			whole += text
 		}
 		require.Equal(t, strings.TrimLeft(blanks.ReplaceAllString(whole, " "), " "), string(got))

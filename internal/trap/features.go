@@ -95,14 +95,17 @@ func (s *Sampler) skim(text Text) {
 	s.addPieces(text.Bytes, text.Ends[last], text.Ends[last+1:])
 }
 
-// addParagraphs takes the opening of each long piece as a phrase, unless it has a number, which may be noise.
+// addParagraphs takes the opening of the first long pieces as phrases, but not one with a number, which may be noise.
 func (s *Sampler) addParagraphs(text []byte, start int, ends []int) {
-	const openingSize = 96
+	const openingSize, maxParagraphs = 96, 24
+	taken := 0
 	for _, end := range ends {
-		if end-start >= openingSize {
-			if opening := text[start : start+openingSize]; !holdsDigit(opening) {
-				s.addPhrase(xxh3.Hash(opening))
-			}
+		if end-start >= openingSize && !holdsDigit(text[start:start+openingSize]) {
+			s.addPhrase(xxh3.Hash(text[start : start+openingSize]))
+			taken++
+		}
+		if taken == maxParagraphs {
+			return
 		}
 		start = end
 	}
