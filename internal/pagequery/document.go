@@ -25,6 +25,7 @@ type Document struct {
 	root     *html.Node
 	parseErr error
 	graph    *graph
+	lowered  []byte
 
 	deadline time.Time // of the current expression
 	steps    int

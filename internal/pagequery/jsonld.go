@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
+	"github.com/politely/politely/internal/htmltoken"
 )
 
 // A propertyPath finds values in JSON-LD: from every node of a type, along properties.
@@ -31,7 +31,7 @@ func parsePropertyPath(source string) (finder, error) {
 
 func (p propertyPath) find(d *Document, found *values) error {
 	if d.graph == nil {
-		d.graph = readGraph(d.markup())
+		d.graph = readGraph(d)
 	}
 	reached := d.graph.ofType(p.typeName)
 	for _, property := range p.properties {
@@ -56,31 +56,27 @@ type graph struct {
 }
 
 // readGraph passes over a block that is no JSON, as search engines do.
-func readGraph(body []byte) *graph {
+func readGraph(d *Document) *graph {
 	g := &graph{byID: map[string][]*jsonValue{}}
-	tokens := html.NewTokenizer(bytes.NewReader(body))
-	for token := tokens.Next(); token != html.ErrorToken; token = tokens.Next() {
-		if token != html.StartTagToken || !isJSONLDScript(tokens) || tokens.Next() != html.TextToken {
+	var tokens htmltoken.Tokenizer
+	tokens.Reset(d.body, d.isXML)
+	for kind := tokens.Next(); kind != htmltoken.End; kind = tokens.Next() {
+		if kind != htmltoken.StartTag || !isJSONLDScript(&tokens) || tokens.Next() != htmltoken.RawText {
 			continue
 		}
-		if block := parseJSON(bytes.Clone(tokens.Raw())); block != nil {
+		if block := parseJSON(tokens.Source()); block != nil {
 			g.add(block)
 		}
 	}
 	return g
 }
 
-func isJSONLDScript(tokens *html.Tokenizer) bool {
-	tag, more := tokens.TagName()
-	for more && string(tag) == "script" {
-		var name, value []byte
-		name, value, more = tokens.TagAttr()
-		if string(name) == "type" {
-			mediaType, _, _ := bytes.Cut(value, []byte(";"))
-			return bytes.EqualFold(bytes.TrimSpace(mediaType), []byte("application/ld+json"))
-		}
+func isJSONLDScript(tokens *htmltoken.Tokenizer) bool {
+	if tokens.Tag() != htmltoken.Script {
+		return false
 	}
-	return false
+	mediaType, _, _ := bytes.Cut(tokens.Value(htmltoken.AttrType), []byte(";"))
+	return bytes.EqualFold(bytes.TrimSpace(mediaType), []byte("application/ld+json"))
 }
 
 func (g *graph) add(value *jsonValue) {

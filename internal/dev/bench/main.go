@@ -43,7 +43,7 @@ func run(ctx context.Context) (err error) {
 	peer := flag.String("peer", "", "crawl the argument as this peer; bench uses it to start itself")
 	profile := flag.String("profile", "", "run the arguments as politely, with a CPU profile in this file; likewise")
 	flag.IntVar(&b.rounds, "rounds", 5, "cost, pace: runs of each crawler")
-	flag.StringVar(&b.sites, "sites", "", "cost: only the rows whose name has this text")
+	flag.StringVar(&b.sites, "sites", "", "cost, interfaces: only the rows whose name has this text")
 	flag.IntVar(&b.hosts, "hosts", 1000, "hosts: how many")
 	flag.IntVar(&b.pages, "pages", 1_000_000, "scale: the larger of the two sites")
 	flag.StringVar(&b.visit, "visit", "", "pace: also measure a visitor's wait on this site of your own, with a flat-out crawl among the others")

@@ -78,10 +78,6 @@ func (b *bench) serveSite(ctx context.Context, site staticSite, how delivery) (o
 	return b.serve(ctx, root, how)
 }
 
-func (b *bench) serveManuals(ctx context.Context) (origin string, stop func(), err error) {
-	return b.serveSite(ctx, manuals, plain)
-}
-
 // writeCertificate borrows httptest's, which is for 127.0.0.1.
 func (b *bench) writeCertificate() error {
 	server := httptest.NewTLSServer(nil)

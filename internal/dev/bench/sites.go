@@ -31,6 +31,7 @@ var (
 	manuals     = staticSite{"Manuals", "/", writeManuals}
 	realPages   = staticSite{"Real pages", "/pages/", writeRealPages}
 	generated   = staticSite{"Generated", "/", writeGenerated}
+	smallPages  = staticSite{"Small pages", "/", writeSmallPages}
 	staticSites = []staticSite{manuals, realPages, generated}
 )
 
@@ -65,8 +66,15 @@ func writeManuals(root string) error {
 
 // writeGenerated writes pages of about 30 KB with 100 links.
 func writeGenerated(root string) error {
+	return writePagesOf(testsite.Generated{Pages: 5000, Links: 99, Words: 4800}, root)
+}
+
+func writeSmallPages(root string) error {
+	return writePagesOf(testsite.Generated{Pages: 5000, Links: 10, Words: 250}, root)
+}
+
+func writePagesOf(site testsite.Generated, root string) error {
 	zipper := gzip.NewWriter(nil)
-	site := testsite.Generated{Pages: 5000, Links: 99, Words: 4800}
 	for n := range site.Pages {
 		name := site.Path(n)
 		page := httptest.NewRecorder()
