@@ -73,6 +73,7 @@ func TestExtractedValuesAreInEveryOutput(t *testing.T) {
 		table, err = book.GetRows("Pages")
 		require.NoError(t, err)
 		assert.Equal(t, "=1+1 | two", cellOf(t, table, n.site.URL+"/a", "bold"))
+		assert.Contains(t, n.ok("report", "--format", "html", "--out", "-"), `data-column="page.bold"`)
 	})
 }
 

@@ -26,14 +26,15 @@ type overview struct {
 	// UnicodeLabels gives the labels of the site's host names that are in Punycode, as they are written.
 	UnicodeLabels map[string]string `json:"unicodeLabels"`
 
-	Columns  []tableColumn `json:"columns"`
-	Facets   []*facet      `json:"facets"`
-	Checks   []checkView   `json:"checks"`
-	Changes  *changesView  `json:"changes"`
-	Robots   []robotsView  `json:"robots"`
-	Sitemaps []sitemapView `json:"sitemaps"`
-	Hosts    []HostRow     `json:"hosts"`
-	LeftOut  leftOut       `json:"-"`
+	Columns    []tableColumn `json:"columns"`
+	Extractors []string      `json:"extractors"`
+	Facets     []*facet      `json:"facets"`
+	Checks     []checkView   `json:"checks"`
+	Changes    *changesView  `json:"changes"`
+	Robots     []robotsView  `json:"robots"`
+	Sitemaps   []sitemapView `json:"sitemaps"`
+	Hosts      []HostRow     `json:"hosts"`
+	LeftOut    leftOut       `json:"-"`
 }
 
 type checkView struct {
@@ -95,6 +96,7 @@ func (s *Summary) newOverview() *overview {
 	o := &overview{
 		Site: Plain(SiteName(s.Run.Site)), Started: s.Run.Started, Took: shortDuration(s.Run.Updated.Sub(s.Run.Started)),
 		Agent: s.Agent, Headline: s.Headline(), Causes: s.CauseTotals, Facets: newFacets(),
+		Extractors: s.Run.Config.ExtractorNames(),
 	}
 	for _, note := range s.Unchecked() {
 		o.Notes = append(o.Notes, Plain(note))

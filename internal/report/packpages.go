@@ -81,7 +81,7 @@ type pageColumns struct {
 
 func (p *packer) newPageColumns() *pageColumns {
 	c := &pageColumns{
-		exported: columns.Of(columns.Export),
+		exported: PageColumns(p.run),
 		id:       p.column("row.id"), parent: p.column("row.parent"),
 		blockedBy: p.column("row.blocked_by"), allowedBy: p.column("row.allowed_by"),
 	}
@@ -163,7 +163,11 @@ func (p *packer) packRow(table *pageColumns, page *audit.PageResult, row *column
 		if cell.Type == columns.Integer || cell.Type == columns.Decimal {
 			p.overview.Columns[i].Numeric = true
 		}
-		table.cells[i].addText(cell.String())
+		text := cell.String()
+		if cell.Type == columns.List { // extracted values, which may be whole articles
+			text = clip(text, maxPackedRunes)
+		}
+		table.cells[i].addText(text)
 	}
 }
 

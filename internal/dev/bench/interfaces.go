@@ -58,10 +58,7 @@ func (b *bench) interfaces(ctx context.Context) error {
 }
 
 func (b *bench) interfacesOn(ctx context.Context, site staticSite) error {
-	if err := site.write(b.path(site.name)); err != nil {
-		return err
-	}
-	origin, stop, err := b.serve(ctx, b.path(site.name), delivery{"plain", "http", ""})
+	origin, stop, err := b.serveSite(ctx, site, delivery{"plain", "http", ""})
 	if err != nil {
 		return err
 	}

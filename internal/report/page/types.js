@@ -13,6 +13,7 @@
  * @property {number} assets
  * @property {Record<string, string>} unicodeLabels Of host names, by their Punycode.
  * @property {{name: string, numeric: boolean}[]} columns
+ * @property {string[] | null} extractors The names of the columns that are the user's own.
  * @property {Facet[]} facets
  * @property {Check[]} checks
  * @property {Changes | null} changes

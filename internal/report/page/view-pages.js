@@ -30,10 +30,15 @@ export function statusColumn(urlOf) {
   return { name: "status", title: "Status", shape: "tight", value, draw: (row) => statusPill(urlOf(row)) };
 }
 
+function extractorNames() {
+  return overview().extractors ?? [];
+}
+
 /** Makes a column of the export, whatever its name. @returns {Column} */
 export function exportedColumn(/** @type {{name: string, numeric: boolean}} */ { name, numeric }) {
-  const title = columnTitles[name] ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
   const value = (/** @type {number} */ row) => cellOf(name, row);
+  if (extractorNames().includes(name)) return { name, title: name, value };
+  const title = columnTitles[name] ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
   if (numeric) return numberColumn(name, title, (row) => (value(row) === "" ? null : Number(value(row))));
   if (columnsOfURLs.includes(name)) return { name, title, shape: "wide", value, draw: (row) => value(row) && linkToURL(value(row)) };
   return { name, title, value, shape: wideColumns.includes(name) ? "wide" : undefined };
@@ -53,7 +58,7 @@ export function pageColumns() {
     { name: "indexability", title: "Indexability", shape: "tight", value: (row) => bucketOf("indexability", row).label },
     { name: "faults", title: "Faults", shape: "number", value: (row) => count[row], draw: faults },
   ];
-  return [...first, ...exported.filter(({ name }) => !first.some((column) => column.name === name))];
+  return [...first, ...exported.filter(({ name }) => !["url", "title", "status"].includes(name))];
 }
 
 /** @returns {Filter} */
@@ -112,8 +117,8 @@ export function pagesView() {
   const showsRedirects = parameter("status") === "3xx" || parameter("indexability") === "redirect";
   const table = list({
     name: "pages", rows: rowsInOrder(), columns: pageColumns(), filters: pageFilters(),
-    shownAtFirst: showsRedirects ? ["status", "redirect_to", "faults", "inlinks"] : usualPageColumns,
-    searchText: (row) => urls[row] + " " + titles[row],
+    shownAtFirst: showsRedirects ? ["status", "redirect_to", "faults", "inlinks"] : [...usualPageColumns, ...extractorNames()],
+    searchText: (row) => [urls[row], titles[row], ...extractorNames().map((name) => cellOf(name, row))].join(" "),
   });
   const lead = "Every URL of the site that the crawl knows, assets included. Open one for its links and faults.";
   return { title: "Pages", section: "pages", content: [heading("Pages", lead), table] };
