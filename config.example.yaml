@@ -115,7 +115,9 @@ store: ""
 lease: 30s
 # Abandon an unfinished run, and do not resume it.
 fresh: false
-# Send no conditional requests.
+# Ask for each URL at least once in this many runs, and in between only for a reason.
+revisit_every: 1
+# Ask for every URL, and send no conditional requests.
 full: false
 # Store each page's response, for "export markdown", "export warc" and "export pages --extract".
 keep_bodies: false

@@ -35,6 +35,7 @@ func (c *Crawl) AwaitReport() { c.consumer.reports = true }
 // OnPage has each page given to accept. A page counts as done only once accept
 // has returned nil, so after an error or a crash the next Run delivers it again,
 // perhaps with a few that were accepted just before. While accept is slow, so is the crawl.
+// The pages that [Job.RevisitEvery] leaves unasked come last, as unchanged.
 func (c *Crawl) OnPage(accept func(context.Context, *Page) error) {
 	c.consumer.onPage = append(c.consumer.onPage, accept)
 }
@@ -99,7 +100,12 @@ func (c consumer) deliverer(ctx context.Context, policy *frontier.Config) func(*
 }
 
 // deliverLast delivers what is known only when nothing is left to fetch.
-func (c consumer) deliverLast(ctx context.Context, store storage.Store, run storage.Reader) error {
+func (c consumer) deliverLast(ctx context.Context, store storage.Store, run storage.Reader, policy *frontier.Config) error {
+	if len(c.onPage) > 0 {
+		if err := frontier.DeliverCarried(ctx, run, policy.Keeper, c.deliverer(ctx, policy)); err != nil {
+			return err
+		}
+	}
 	if err := c.deliverUnqueued(ctx, run); err != nil {
 		return err
 	}

@@ -46,6 +46,10 @@ type Job struct {
 	// Pace may let the start sites be asked as fast as their servers can easily bear.
 	Pace Pace
 
+	// RevisitEvery has each URL asked at least once in this many runs, and in between only for a reason, such as a new
+	// lastmod. The others keep their last result, in which Carried is set. With 0 or 1, each run asks for every URL.
+	RevisitEvery int
+
 	// AuditRobots, unless nil, is the robots.txt that audits of the run judge by. The crawl obeys the served one.
 	AuditRobots []byte
 
@@ -147,7 +151,11 @@ func (j *Job) Options() []option.Option {
 			Value: option.Switch(&j.Fresh),
 		},
 		{
-			Name: "full", Group: option.Runs, Help: "send no conditional requests",
+			Name: "revisit-every", Group: option.Runs, Help: "ask for each URL once in N runs, and in between only for a reason",
+			Value: option.Count(&j.RevisitEvery, 1), Request: option.Free(&j.RevisitEvery),
+		},
+		{
+			Name: "full", Group: option.Runs, Help: "ask for every URL, and send no conditional requests",
 			Value: option.Switch(&j.Full), Request: option.Free(&j.Full),
 		},
 		{
@@ -182,6 +190,7 @@ func (j *Job) check() error {
 		{"RenderPost", slices.ContainsFunc(j.RenderPost, isBlank), "a pattern is empty"},
 		{"MaxDepth", j.MaxDepth != nil && *j.MaxDepth < 0, negative},
 		{"MaxPages", j.MaxPages < 0, negative},
+		{"RevisitEvery", j.RevisitEvery < 0, negative},
 		{"Delay", j.Delay < 0, negative},
 		{"Pace", !j.Pace.isValid(), "must be fixed or auto"},
 	})
@@ -237,6 +246,9 @@ func (j *Job) runConfig(crawler *Config) runstate.Config {
 	config.CheckExternal = j.CheckExternal
 	config.FollowNofollow = j.FollowNofollow
 	config.Full = j.Full
+	if j.RevisitEvery > 1 {
+		config.RevisitEvery = j.RevisitEvery
+	}
 	if j.Render.IsOn() {
 		config.Render = string(j.Render)
 	}

@@ -18,7 +18,7 @@ type Page struct {
 	Header http.Header
 	Links  []storage.Link
 
-	// These are set for HTML with a 2xx status. After a 304, Body, Text and Markdown are set only with [Job.KeepBodies].
+	// These are set for HTML with a 2xx status. After a 304 or if Carried, Body, Text and Markdown are set only with [Job.KeepBodies].
 	Title string
 	Body  []byte // in UTF-8
 	Text  string // a line for each block, without navigation and scripts
@@ -54,7 +54,7 @@ func newPage(d *frontier.Delivery, policy *frontier.Config) *Page {
 		Body:      d.Body,
 		Text:      d.Text,
 		Markdown:  d.Markdown,
-		Unchanged: d.NotModified,
+		Unchanged: d.NotModified || d.Carried > 0 && d.OK(),
 		Robots:    d.Restrictions(policy.Agent),
 		Signals:   slices.Concat(d.RobotsSignals, d.HeaderSignals),
 		OptOuts:   optout.Of(d.URL, &d.Response, policy.Agent),
@@ -63,7 +63,7 @@ func newPage(d *frontier.Delivery, policy *frontier.Config) *Page {
 		page.Title = d.HTML.Title
 		page.Extracted = valuesByName(d.HTML.Extracted)
 	}
-	if d.OK() && (!d.NotModified || policy.KeepBodies) { // a kept page may be new to the consumer
+	if d.OK() && d.Carried == 0 && (!d.NotModified || policy.KeepBodies) { // a kept page may be new to the consumer
 		earlier := policy.Baseline.Delivered(d.URL)
 		page.Unchanged = earlier != nil && diff.Same(earlier, &d.Page)
 	}

@@ -65,7 +65,6 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 		w.policy.Keeper = kept.NewKeeper(run, read, w.policy.Log)
 	}
 	w.policy.Consumed = to.wantsResults()
-	w.policy.SitemapsFirst = w.policy.Consumed || c.job.SitemapsFirst
 	w.policy.Baseline = recrawl.Open(lingering, store, info, recrawl.Options{
 		Config:      config,
 		Agent:       w.policy.Agent,
@@ -75,6 +74,7 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 		Log:         w.policy.Log,
 	})
 	defer w.policy.Baseline.Close()
+	w.policy.SitemapsFirst = w.policy.Consumed || c.job.SitemapsFirst || w.policy.Baseline.Schedule.IsOn()
 	w.policy.Watch = w.policy.Baseline.NewWatch(info)
 	return w.untilEnded(ctx)
 }
@@ -163,7 +163,7 @@ func (w *work) crawlAndConclude(ctx context.Context) (Summary, error) {
 	if w.list != nil {
 		return w.concludeCheck(lingering, stopped)
 	}
-	announce := func() error { return w.consumer.deliverLast(ctx, w.store, w.run) }
+	announce := func() error { return w.consumer.deliverLast(ctx, w.store, w.run, &w.policy) }
 	return w.conclude(lingering, stopped, announce)
 }
 

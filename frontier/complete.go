@@ -101,9 +101,10 @@ type finished struct {
 
 // finish sends a task's result on its way to the next commit.
 func (f *Frontier) finish(a *attempt, now time.Time) {
+	f.noteVisit(a)
 	done := finished{host: a.host, Result: storage.Result{
 		Task:       a.Task,
-		Serves:     f.serves(a),
+		Serves:     f.serves(a.Role, &a.response.Page),
 		Page:       a.response.Page,
 		Links:      a.response.Links,
 		Candidates: a.candidates,
@@ -148,13 +149,12 @@ func (f *Frontier) pass(page *undelivered, now time.Time) {
 
 // serves returns the highest role that a result satisfies. An asset's will do
 // for a page, unless a page would have links to follow or would be delivered.
-func (f *Frontier) serves(a *attempt) queue.Role {
-	page := &a.response.Page
+func (f *Frontier) serves(role queue.Role, page *storage.Page) queue.Role {
 	hasLinks := page.Outcome == storage.Fetched && page.RedirectTo != "" || page.OK() && page.MayBeHTML()
 	if hasLinks || f.config.Consumed {
-		return a.Role
+		return role
 	}
-	return max(a.Role, queue.RolePage)
+	return max(role, queue.RolePage)
 }
 
 // accept adds a result to the next commit.

@@ -81,7 +81,11 @@ func (f *Frontier) warnIfTooShort(d *deadline) {
 		return
 	}
 	d.warned = true
-	f.config.Log.Warn("max-time is too short for this site at its pace; each start will go on where the last stopped",
+	advice := "and --revisit-every N would have later runs ask for about one URL in N"
+	if f.config.RevisitEvery > 1 {
+		advice = "and a higher --revisit-every would have later runs ask for fewer URLs"
+	}
+	f.config.Log.Warn("max-time is too short for this site at its pace; each start will go on where the last stopped, "+advice,
 		"queued", queued, "gap", longestGap,
 		"needs", time.Duration(min(seconds, math.MaxInt32))*time.Second, "starts", math.Ceil(seconds/d.budget.Seconds()))
 }
@@ -96,5 +100,6 @@ func (f *Frontier) backlog() (queued int, perSecond float64, longestGap time.Dur
 			longestGap = max(longestGap, gap)
 		}
 	}
-	return min(f.counts.Queued, f.coordinator.pagesLeft()), perSecond, longestGap
+	queued = f.config.Baseline.Schedule.LeastAsked(f.counts.Queued)
+	return min(queued, f.coordinator.pagesLeft()), perSecond, longestGap
 }

@@ -110,6 +110,9 @@ func (f *Frontier) round(ctx context.Context) (more bool, err error) {
 	if reopened, err := f.reopenTraps(ctx); reopened || err != nil {
 		return true, err
 	}
+	if requeued, err := f.reviewCarried(ctx); requeued || err != nil {
+		return true, err
+	}
 	tasks, err := f.lateTasks(ctx)
 	f.enqueue(tasks)
 	return len(tasks) > 0, err

@@ -26,6 +26,9 @@ func toLive(mapping weburl.Mapping, response *scheduler.Response) {
 	for i := range response.Links {
 		response.Links[i].URL = mapping.Live(response.Links[i].URL)
 	}
+	for i := range response.FeedEntries {
+		response.FeedEntries[i].URL = mapping.Live(response.FeedEntries[i].URL)
+	}
 	response.CertificateExpiry = time.Time{} // it is not the live site's
 }
 

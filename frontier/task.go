@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/politely/politely/internal/queue"
+	"github.com/politely/politely/internal/recrawl"
 	"github.com/politely/politely/internal/scheduler"
 	"github.com/politely/politely/internal/trap"
 	"github.com/politely/politely/internal/weburl"
@@ -19,6 +20,8 @@ type task struct {
 	filtered  bool // the program's filter has refused it
 	requested bool // at least once
 	probe     bool // it has a result, and is asked for only to see whether the host still works
+
+	plan *recrawl.Plan // nil if the run asks for every URL
 
 	failures      int
 	notBefore     time.Time     // of the next attempt
@@ -42,7 +45,7 @@ func pageTask(url string, depth queue.Depth) queue.Task {
 }
 
 func (t *task) method() string {
-	if t.Role < queue.RolePage && !t.useGET && !t.mayLoadFiles() {
+	if t.Role < queue.RolePage && !t.useGET && !t.mayLoadFiles() && !t.isFeed() {
 		return scheduler.MethodHead
 	}
 	return scheduler.MethodGet
@@ -57,6 +60,7 @@ func (t *task) mayLoadFiles() bool {
 
 func (t *task) request(permit *scheduler.Permit) *scheduler.Request {
 	request := &scheduler.Request{Permit: permit, As: t.URL, Purpose: scheduler.ForStatus, Destination: t.Destination}
+	request.IsFeed = t.isFeed()
 	if t.probe {
 		makeProbe(request, t.last)
 	}
@@ -88,7 +92,7 @@ func makeProbe(request *scheduler.Request, known *storage.Page) {
 }
 
 // isNewPage reports whether a request for it would count towards max-pages.
-func (t *task) isNewPage() bool { return t.Role == queue.RolePage && !t.requested }
+func (t *task) isNewPage() bool { return t.Role == queue.RolePage && !t.requested && !t.plan.Carries() }
 
 // pastLimit returns the reason for which a sitemap is not requested. The scope has kept out any other such URL.
 func (t *task) pastLimit() storage.Reason {

@@ -90,6 +90,9 @@ func (f *Frontier) acquire(h *host) *attempt {
 			f.completeTwin(h, t, target, now)
 			continue
 		}
+		if f.planIfNeeded(t) {
+			continue
+		}
 		served := f.scope.mapping.Served(t.address())
 		verdict := ticket.Check(served)
 		if f.startSitemapWait(h, t, verdict.Robots, now) {
@@ -101,6 +104,10 @@ func (f *Frontier) acquire(h *host) *attempt {
 			continue
 		}
 		if f.completeIfLoaded(h, t, now) {
+			continue
+		}
+		if t.isCarriedNow(verdict) {
+			f.completeCarried(h, t, ticket, verdict, now)
 			continue
 		}
 		if t.notBefore.After(now) {
@@ -216,7 +223,8 @@ func (f *Frontier) refusal(t *task, verdict scheduler.Verdict) *storage.Page {
 		if f.mayBeEndless(t.URL) && f.traps.Cuts(&t.Task) {
 			return skipped(storage.ReasonTrap, trap.Pattern(t.URL))
 		}
-		if t.Role >= queue.RolePage && f.coordinator.pagesLeft() <= f.config.Baseline.ReservedForOthers(&t.Task) {
+		mayCount := t.Role >= queue.RolePage && !t.plan.Carries()
+		if mayCount && f.coordinator.pagesLeft() <= f.config.Baseline.ReservedForOthers(&t.Task) {
 			return skipped(storage.ReasonMaxPages, "")
 		}
 	}

@@ -78,6 +78,7 @@ func (r *Result) completion(slot queue.Cursor) queue.Completion {
 		Outcome: uint8(r.Page.Outcome),
 		Reason:  uint8(r.Page.Reason),
 		Status:  uint16(r.Page.Status),
+		Carried: r.Page.Carried > 0,
 	}
 }
 

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/internal/wire"
 	"github.com/politely/politely/storage/facts"
 )
@@ -41,6 +42,10 @@ func pageFields(c *wire.Codec, p *Page) {
 	wire.Bool(c, 51, &p.MayHaveScriptedLinks)
 	wire.Text(c, 60, &p.File)
 	wire.Optional(c, 75, &p.Kept, keptFields)
+	wire.Time(c, 80, &p.FailedAt)
+	wire.Number(c, 81, &p.Carried)
+	wire.Number(c, 82, &p.Turn)
+	wire.Optional(c, 83, &p.Visit, runstate.VisitFields)
 }
 
 func keptFields(c *wire.Codec, k *facts.Kept) {

@@ -2,7 +2,9 @@ package storage
 
 import (
 	"strconv"
+	"time"
 
+	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/storage/facts"
 )
 
@@ -24,6 +26,14 @@ type Page struct {
 	Undelivered bool
 	// Lost marks the first 404 or 410 of a page that was indexable, and linked or in a sitemap.
 	Lost bool
+	// FailedAt is the time of a request that got no response.
+	FailedAt time.Time
+
+	// Carried counts the runs since the one that asked for the URL. It is 0 unless revisit-every has spared the request.
+	Carried int
+	// Turn and Visit are the crawler's own, for choosing the run that asks next.
+	Turn  uint32
+	Visit *runstate.Visit
 }
 
 // OK reports whether the page was fetched with a 2xx status.
@@ -43,6 +53,11 @@ func (p *Page) Known() *Page {
 		return p.LastGood
 	}
 	return p
+}
+
+// CheckedAt returns the time of the last request for the URL, in whatever run. It is zero if none is known.
+func (p *Page) CheckedAt() time.Time {
+	return later(later(p.FetchedAt, p.FailedAt), p.Known().FetchedAt)
 }
 
 // Cause says in a few words why a page is not OK.

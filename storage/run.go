@@ -111,7 +111,7 @@ type Counts struct {
 	// SkippedFor splits Skipped by [Reason].
 	SkippedFor [reasonCount]int `json:"skipped_for"`
 
-	// Totals has URLs, PagesRequested, PagesOK, Unchecked and SitemapsCut.
+	// Totals has URLs, PagesRequested, PagesOK, Carried, PagesCarried, Unchecked and SitemapsCut.
 	runstate.Totals
 }
 
@@ -142,12 +142,25 @@ func (c *Counts) add(e *queue.Entry, n int) {
 			c.SkippedFor[reason] += n
 		}
 	}
-	requested := outcome == Fetched || outcome == Failed
-	if requested && e.Role == queue.RolePage && !e.Queued() {
+	if hasAnswer := outcome == Fetched || outcome == Failed; hasAnswer && !e.Queued() {
+		c.addAnswer(e, n)
+	}
+}
+
+func (c *Counts) addAnswer(e *queue.Entry, n int) {
+	if e.Carried {
+		c.Carried += n
+	}
+	if e.Role != queue.RolePage {
+		return
+	}
+	if e.Carried {
+		c.PagesCarried += n
+	} else {
 		c.PagesRequested += n
-		if outcome == Fetched && e.Status/100 == 2 {
-			c.PagesOK += n
-		}
+	}
+	if Outcome(e.Outcome) == Fetched && e.Status/100 == 2 {
+		c.PagesOK += n
 	}
 }
 

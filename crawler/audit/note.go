@@ -2,7 +2,9 @@ package audit
 
 import (
 	"context"
+	"slices"
 
+	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/internal/recrawl"
 	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/storage"
@@ -21,6 +23,7 @@ type NoteWriter struct {
 	counts  [Error + 1]int
 	found   toldList
 	tooMany bool // for found
+	faulty queue.IDSet
 	causes  map[CauseID]Severity
 }
 
@@ -33,6 +36,11 @@ func (a *Audit) NewNoteWriter() *NoteWriter {
 func (n *NoteWriter) Add(f *Finding) {
 	n.counts[f.Severity]++
 	n.causes[f.Cause] = f.Severity
+	if f.Severity == Error {
+		for _, id := range slices.Concat(f.subjects, f.referrers) {
+			n.faulty.Add(id)
+		}
+	}
 	if n.tooMany {
 		return
 	}
@@ -65,6 +73,7 @@ func (n *NoteWriter) Save(ctx context.Context, store storage.Store, key string) 
 		note.Found = found.ids
 		note.Reaches = found.reaches
 	}
+	note.Faulty = n.faulty
 	note.Carried = n.audit.earlier.carryOn
 	return store.SetAuditNote(ctx, run.ID, note)
 }

@@ -42,6 +42,8 @@ var table = []Column{
 	{"bytes", size, Export, sizedFiles},
 	{"first_byte_ms", decimal(func(r *Row) float64 { return Milliseconds(r.FirstByte) }), Export, nil},
 	{"fetched_at", line(func(r *Row) string { return Timestamp(r.FetchedAt) }), everywhere, nil},
+	{"checked_at", line(func(r *Row) string { return Timestamp(r.CheckedAt()) }), everywhere, nil},
+	{"carried", integer(func(r *Row) int { return r.Carried }), everywhere, nil},
 	{"truncated", boolean(func(r *Row) bool { return r.Truncated }), everywhere, nil},
 	{"not_modified", boolean(func(r *Row) bool { return r.NotModified }), everywhere, nil},
 	{"rendered", boolean(func(r *Row) bool { return r.Rendered() }), everywhere, nil},

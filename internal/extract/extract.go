@@ -46,6 +46,9 @@ func (p *Pool) Extract(request *scheduler.Request, response *scheduler.Response,
 	defer failOnPanic(response)
 	page := &response.Page
 	page.Extractor = Version
+	if response.IsWantedFeed(request) {
+		readFeed(request, response)
+	}
 	switch {
 	case response.NotModified():
 		if request.Purpose == scheduler.ForPage {

@@ -44,6 +44,15 @@ func readSitemap(url string, response *scheduler.Response) {
 	response.Links, response.Body = s.links, nil
 }
 
+// readFeed takes the body, and leaves a response like that of any file whose body is not read.
+func readFeed(request *scheduler.Request, response *scheduler.Response) {
+	var s sitemapLinks
+	s.resolver.SetBase(request.PageURL())
+	_, _ = sitemap.Read(bytes.NewReader(response.Body), s.addEntry) // the entries before a fault are signs enough
+	response.FeedEntries = s.links
+	response.Body = nil
+}
+
 func describeSyntaxError(err *xml.SyntaxError) string {
 	if strings.Contains(err.Msg, "entity") {
 		return fmt.Sprintf("line %d has a bare &, which XML needs written as &amp;", err.Line)

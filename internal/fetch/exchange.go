@@ -152,6 +152,9 @@ func (x *exchange) isSitemap(file io.Reader) bool {
 
 func (x *exchange) wantsBody() bool {
 	page := &x.response.Page
+	if x.response.IsWantedFeed(x.request) {
+		return true
+	}
 	switch x.request.Purpose {
 	case scheduler.ForPage:
 		return page.OK() && (page.MayBeHTML() || page.LoadsFiles())
@@ -177,7 +180,9 @@ func (x *exchange) receiveBody(response *colly.Response) (err error) {
 	body := response.Body
 	x.keep(body)
 	page := &x.response.Page
-	page.Size, page.Truncated = x.body.size, x.body.truncated
+	if !x.response.IsWantedFeed(x.request) { // whose record is the same whether or not it is read
+		page.Size, page.Truncated = x.body.size, x.body.truncated
+	}
 	if page.Truncated && x.request.Purpose == scheduler.ForRobots {
 		body = body[:bytes.LastIndexAny(body, "\r\n")+1] // half of an Allow line would allow too much
 	}

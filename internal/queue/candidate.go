@@ -94,6 +94,8 @@ const (
 type Candidate struct {
 	// Depth is that of the best route found so far. The link graph has the true one.
 	Depth Depth
+	// LastMod is the latest that a sitemap gives.
+	LastMod Stamp
 	// Via is the pattern of a page that links here, if none with content of its own does. Only then can the URL be in a trap.
 	Via   Pattern
 	Role  Role
@@ -111,6 +113,8 @@ type Candidate struct {
 	SitemapsFirst bool
 	// Unlinked is not 0 for a page that only earlier runs lead to. It grows from run to run.
 	Unlinked uint8
+	// Due is a reason not to carry the baseline's result.
+	Due Due
 }
 
 // Merge combines two candidates. The order in which they arrive makes no difference.
@@ -135,6 +139,8 @@ func (c Candidate) Merge(other Candidate) Candidate {
 		c.Delay = Last
 	}
 	c.Destination = max(c.Destination, other.Destination)
+	c.LastMod = max(c.LastMod, other.LastMod)
+	c.Due = max(c.Due, other.Due)
 	c.Skip = max(c.Skip, other.Skip)
 	c.External = c.External || other.External
 	c.InSitemap = c.InSitemap || other.InSitemap

@@ -24,6 +24,8 @@ type Completion struct {
 	Serves Role
 	// Outcome and Reason are the numbers of storage's types, which this package lies below.
 	Outcome, Reason uint8
+	// Carried says that the result is the baseline's, and cost no request.
+	Carried bool
 }
 
 // Queued reports whether the URL is wanted for more than it has been fetched for.
@@ -102,4 +104,7 @@ func (e *Entry) Fields(c *wire.Codec) {
 	wire.Number(c, 16, &e.Unlinked)
 	wire.Bool(c, 18, &e.SitemapsFirst)
 	wire.Number(c, 25, &e.Nesting)
+	wire.Number(c, 80, &e.LastMod)
+	wire.Number(c, 81, &e.Due)
+	wire.Bool(c, 82, &e.Carried)
 }

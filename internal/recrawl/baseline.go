@@ -18,6 +18,9 @@ import (
 // validators, the records that a 304 stands for, and those that the run carries
 // on for want of evidence. Trouble in reading it costs a full fetch, and never this run.
 type Baseline struct {
+	// Schedule says which URLs need no request.
+	Schedule *Schedule
+
 	options Options
 	// interim holds, newest first, the runs since then from which somebody may have had results.
 	interim []storage.Reader
@@ -52,13 +55,19 @@ type Options struct {
 // Open does without any earlier run that cannot be read.
 func Open(ctx context.Context, store storage.Store, run storage.Run, options Options) *Baseline {
 	b := &Baseline{options: options, interim: openInterim(ctx, store, run)}
-	if run.Baseline == "" {
-		return b
+	if run.Baseline != "" {
+		b.open(ctx, store, run)
 	}
+	b.Schedule = b.newSchedule(ctx, store, run)
+	return b
+}
+
+func (b *Baseline) open(ctx context.Context, store storage.Store, run storage.Run) {
+	options := &b.options
 	reader, err := store.Open(ctx, run.Baseline)
 	if err != nil {
 		options.Log.Warn("crawling in full, without the last run", "cause", err)
-		return b
+		return
 	}
 	b.run = reader
 	b.rendered = reader.Run().Config.Render != ""
@@ -68,7 +77,6 @@ func Open(ctx context.Context, store storage.Store, run storage.Run, options Opt
 	b.usable = b.delivered && !options.NeedsBodies && reader.Run().Config.Render == options.Render
 	b.rereads = options.KeepBodies && !options.Full && reader.Run().Config.Render == options.Render
 	b.reserveOverdue(ctx)
-	return b
 }
 
 // mayHaveDeliveredOthers reports that, since the baseline, the consumer may have had pages that this run has no record of.

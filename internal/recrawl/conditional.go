@@ -95,21 +95,30 @@ func sameTag(a, b string) bool {
 // CarryOver turns a 304 into the earlier response. It leaves the 304 as it is if
 // the page must be fetched in full after all. If mayPack is set, the links may come with a pack.
 func (b *Baseline) CarryOver(earlier *storage.Record, response *scheduler.Response, mayPack bool) *storage.LinkPack {
-	page := *earlier.Known()
-	if !confirms(&response.Page, &page) {
+	if !confirms(&response.Page, earlier.Known()) {
 		return nil
 	}
 	links, pack, ok := b.linksToCarry(earlier.ID, mayPack)
 	if !ok {
 		return nil
 	}
+	page := b.revive(earlier)
 	page.NotModified = true
-	page.Rested++
 	page.FetchedAt = response.Page.FetchedAt
-	b.dropUnwanted(earlier.URL, page.HTML)
 	response.Page = page
 	response.Links = links
 	return pack
+}
+
+// revive returns an earlier record as this run's, without what was true only of its own run.
+func (b *Baseline) revive(earlier *storage.Record) storage.Page {
+	page := *earlier.Known()
+	page.Rested++
+	page.Carried = 0
+	page.Turn = 0
+	page.Visit = nil
+	b.dropUnwanted(earlier.URL, page.HTML)
+	return page
 }
 
 // confirms reports whether a 304 agrees with a record. A server can change its

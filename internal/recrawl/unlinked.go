@@ -82,13 +82,16 @@ func (b *Baseline) unlinkedCandidate(ctx context.Context, current storage.Reader
 	if now.Role == queue.RolePage || goneAlready {
 		return queue.Candidate{}, nil
 	}
-	candidate := queue.Candidate{Role: queue.RolePage, Depth: queue.NoDepth}
+	candidate := queue.Candidate{Role: queue.RolePage, Depth: queue.NoDepth, Due: queue.DueLostLinks}
 	if now.Role == queue.RoleAsset { // a page still loads it
 		return candidate, nil
 	}
 	candidate.Unlinked = max(earlier.Unlinked, unlinkedSoFar)
 	if counts := current.Run().Counts; !CutByMaxPages(&counts) && !b.mayHaveScriptedLinks(earlier) {
 		candidate.Unlinked++
+	}
+	if b.Schedule.mayHideLinkTo(earlier) {
+		candidate.Unlinked = min(candidate.Unlinked, max(earlier.Unlinked, unlinkedGone-1))
 	}
 	return candidate, nil
 }

@@ -23,7 +23,7 @@ func (s *Summary) WriteMarkdown(out io.Writer) error {
 	if partial := s.Partial(); partial != "" {
 		line("> **%s**\n", escapeMarkdown(partial))
 	}
-	line("%s in %s.", s.Headline(), Count(s.Run.Counts.PagesRequested, "page"))
+	line("%s in %s.", s.Headline(), Count(s.Run.Counts.PagesRequested+s.Run.Counts.PagesCarried, "page"))
 	for _, note := range s.Unchecked() {
 		line("%s", note)
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"encoding/gob"
 	"slices"
+
+	"github.com/politely/politely/internal/queue"
 )
 
 // FindingCounts counts the findings of an audit.
@@ -36,6 +38,8 @@ type Ledger struct {
 	Reaches []ToldFinding
 	// Carried holds those of earlier runs on which the run has no evidence.
 	Carried []CarriedFinding
+	// Faulty holds the run's URLs that have an error, and the first few pages that refer to each.
+	Faulty queue.IDSet
 }
 
 // A ToldFinding is a finding's ID, and how many pages the finding is known to reach.
@@ -64,7 +68,7 @@ const idSize = 8
 // AppendLedger encodes the note's ledger for a store.
 func (n *AuditNote) AppendLedger(data []byte) ([]byte, error) {
 	buffer := bytes.NewBuffer(data)
-	err := gob.NewEncoder(buffer).Encode(Ledger{Reaches: n.Reaches, Carried: n.Carried})
+	err := gob.NewEncoder(buffer).Encode(Ledger{Reaches: n.Reaches, Carried: n.Carried, Faulty: n.Faulty})
 	// The IDs follow as they are, since gob would hold several copies of them.
 	const checksumRoom = 8
 	data = slices.Grow(buffer.Bytes(), idSize*len(n.Found)+checksumRoom)

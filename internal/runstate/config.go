@@ -32,6 +32,8 @@ type Config struct {
 	FollowNofollow bool `json:"follow_nofollow,omitempty" option:"follow-nofollow"`
 	Full           bool `json:"full,omitempty" option:"full"` // no request is conditional
 	KeepBodies     bool `json:"keep_bodies,omitempty" option:"keep-bodies"`
+	// RevisitEvery is the number of runs within which each URL is asked. It is 0 if each run asks for all.
+	RevisitEvery int `json:"revisit_every,omitempty" option:"revisit-every"`
 	// AcceptChanges takes the site as it is, even if all of it has changed at once.
 	AcceptChanges bool `json:"accept_changes,omitempty" option:"accept-changes"`
 

@@ -54,7 +54,10 @@ func (h Hold) HasLasted(now time.Time) bool {
 // Totals are the counts that steer a crawl.
 type Totals struct {
 	PagesRequested int `json:"pages_requested"` // fetched or failed, assets aside
-	PagesOK        int `json:"pages_ok"`        // of those, the ones that answered 2xx
+	PagesOK        int `json:"pages_ok"`        // of those and the carried, the ones that answered 2xx
+	// Carried counts the URLs that have the baseline's result and were not asked, and PagesCarried the pages among them.
+	Carried      int `json:"carried,omitempty"`
+	PagesCarried int `json:"pages_carried,omitempty"`
 	// Unchecked counts the URLs outside the scope that were left alone.
 	Unchecked int `json:"unchecked"`
 	// SitemapsCut counts the sitemaps that max-pages left unread.

@@ -38,6 +38,8 @@ type Request struct {
 	Destination queue.Destination
 	// MayBeSitemap asks whether what was taken for a page is a sitemap.
 	MayBeSitemap bool
+	// IsFeed asks for the entries of a page or an asset that is announced as a feed.
+	IsFeed bool
 	// Keep asks for the response's Raw.
 	Keep bool
 	// Memory is acquired before a large body is parsed. The request's maker releases it.
@@ -75,6 +77,8 @@ type Response struct {
 	Page storage.Page
 	// Links holds a redirect's target and, once they have been extracted, the links in the body.
 	Links []storage.Link
+	// FeedEntries holds the URL and the date of each entry, if they were asked for. They are not stored.
+	FeedEntries []storage.Link
 
 	Header map[string][]string
 	// Body is nil if the request's purpose did not need it.
@@ -103,6 +107,11 @@ type Raw struct {
 	Sent map[string][]string // the request's headers, whose secrets must not be kept
 	Body []byte              // without any content coding
 	Cut  bool                // the body went on
+}
+
+// IsWantedFeed reports whether the body is to be read for FeedEntries.
+func (r *Response) IsWantedFeed(request *Request) bool {
+	return request.IsFeed && r.Page.OK() && !r.Page.MayBeHTML() && !r.Page.LoadsFiles()
 }
 
 // Cancelled reports whether we gave the request up, so that it says nothing about the site.

@@ -216,7 +216,8 @@ components:
           items: {type: string}
           description: "Extractors, on top of the service's own: NAME=css:SELECTOR, css:SELECTOR@ATTRIBUTE, xpath:, regex: or jsonld:Type.property."
         markdown: {type: boolean, description: "Store each page's main content as Markdown too."}
-        full: {type: boolean, description: Send no conditional requests.}
+        revisit_every: {type: integer, minimum: 0, description: "Ask for each URL at least once in this many runs, and in between only for a reason."}
+        full: {type: boolean, description: "Ask for every URL, and send no conditional requests."}
         keep_bodies: {type: boolean, description: "Store each page's response. It needs a service that was started with --keep-bodies."}
         accept_changes: {type: boolean, description: "Take a site that has changed all at once as it now is."}
     Crawl:
@@ -247,7 +248,7 @@ components:
     Page:
       type: object
       additionalProperties: false
-      required: [url, outcome, reason, detail, robots_line, status, content_type, redirect_to, in_sitemap, title, description, h1, lang, canonical, words, fetched_at, truncated, not_modified, rendered, partly_rendered, extracted, extract_problems, robots, signals, opt_outs, text, markdown]
+      required: [url, outcome, reason, detail, robots_line, status, content_type, redirect_to, in_sitemap, title, description, h1, lang, canonical, words, fetched_at, checked_at, carried, truncated, not_modified, rendered, partly_rendered, extracted, extract_problems, robots, signals, opt_outs, text, markdown]
       properties:
         url: {type: string}
         outcome: {type: string, enum: [fetched, disallowed, failed, skipped]}
@@ -265,6 +266,8 @@ components:
         canonical: {type: string}
         words: {type: integer}
         fetched_at: {type: string}
+        checked_at: {type: string, description: The time of the last request.}
+        carried: {type: integer, description: The runs since the one that asked for it.}
         truncated: {type: boolean}
         not_modified: {type: boolean}
         rendered: {type: boolean}

@@ -25,7 +25,7 @@ func (b *book) summaryLines() []summaryLine {
 		{"Crawled", s.Run.Started.UTC().Format("2 January 2006, 15:04 UTC")},
 		{"Run", s.Run.ID},
 		{"Judged as", s.Agent},
-		{"Pages crawled", counts.PagesRequested},
+		{"Pages crawled", counts.PagesRequested + counts.PagesCarried},
 		{"Pages that work", counts.PagesOK},
 		{name: "Causes"},
 		{"Errors", s.CauseTotals[audit.Error]},

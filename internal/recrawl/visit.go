@@ -1,0 +1,130 @@
+package recrawl
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/politely/politely/internal/diff"
+	"github.com/politely/politely/internal/queue"
+	"github.com/politely/politely/internal/runstate"
+	"github.com/politely/politely/internal/trap"
+	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/storage"
+)
+
+// Note adds to a task's final result what the review and later runs need to know of it.
+func (s *Schedule) Note(plan *Plan, task *queue.Task, page *storage.Page) {
+	earlier := &plan.earlier
+	last := earlier.Visit
+	if last == nil {
+		last = new(runstate.Visit)
+	}
+	visit := &runstate.Visit{
+		Why: plan.Why, Every: s.every, Template: last.Template,
+		LastMod: task.LastMod, Listed: task.InSitemap, Changes: last.Changes << 1,
+		WasLinked: earlier.Role == queue.RolePage && earlier.Depth != queue.NoDepth,
+	}
+	page.Visit = visit
+	if earlier.Turn > 0 {
+		page.Turn = earlier.Turn + 1
+	}
+	if last.Why != queue.NotDue || last.Template == 0 {
+		visit.Template = templateOf(task, earlier.Known())
+	}
+	if plan.Carries() {
+		visit.Every = last.Every
+		visit.Silent = last.Silent && earlier.Carried == 0
+		return
+	}
+
+	if task.Unlinked > 0 && earlier.Unlinked == 0 {
+		visit.UnlinkedSince = s.started
+	} else if task.Unlinked > 0 {
+		visit.UnlinkedSince = last.UnlinkedSince
+	}
+	visit.CameOrWent = cameOrWent(earlier.Known(), page)
+	if !hasChanged(task.Role, earlier.Known(), page) {
+		return
+	}
+	// A change to a whole template says nothing of how often one of its pages changes.
+	if plan.Why.IsUnprompted() {
+		visit.Silent = true
+	} else {
+		visit.Changes |= 1
+	}
+}
+
+// templateOf is the same for the URLs of one host, role, URL pattern and layout.
+func templateOf(task *queue.Task, page *storage.Page) uint32 {
+	hash := xxh3.HashStringSeed(weburl.Host(task.URL), uint64(task.Role))
+	hash = xxh3.HashStringSeed(trap.Pattern(task.URL), hash)
+	if page.HTML != nil {
+		hash += uint64(page.HTML.Layout)
+	}
+	return uint32(hash)
+}
+
+// changesOften reports two changes in the last eight runs, or one that bears out a silent one.
+func changesOften(last *runstate.Visit) bool {
+	if last == nil {
+		return false
+	}
+	return bits.OnesCount8(last.Changes) >= 2 || last.Why == queue.DueRestless && last.Changes&1 != 0
+}
+
+// mayHaveChangedAgain reports a page that has just changed, and whose lastmod would hide a second change on that day.
+func mayHaveChangedAgain(earlier *storage.Record) bool {
+	return earlier.Visit != nil && earlier.Visit.Changes&1 != 0 && isWholeDay(earlier.LastMod)
+}
+
+// isAnswer is false for a result that says nothing of its URL.
+func isAnswer(page *storage.Page) bool {
+	return page.Outcome == storage.Fetched || page.Reason == storage.ReasonServerError
+}
+
+func cameOrWent(before, now *storage.Page) bool {
+	if now.Outcome != storage.Fetched || !now.Conclusive() {
+		return false
+	}
+	if before.Outcome != storage.Fetched {
+		return isMissing(now)
+	}
+	return before.OK() != now.OK() || isMissing(before) != isMissing(now)
+}
+
+// hasChanged reports a difference that the diff would tell, or that the audit would judge.
+func hasChanged(role queue.Role, before, now *storage.Page) bool {
+	if before.Outcome != storage.Fetched || !isAnswer(now) || now.NotModified {
+		return false
+	}
+	if before.Status != now.Status || withoutQuery(before.RedirectTo) != withoutQuery(now.RedirectTo) {
+		return true
+	}
+	if role != queue.RolePage || !now.OK() || now.PartlyRendered() {
+		return false
+	}
+	return diff.Differ(before, now) || !slices.Equal(before.HeaderSignals, now.HeaderSignals) || markupOf(before) != markupOf(now)
+}
+
+// markup holds the facts that the audit judges and no reader sees.
+type markup struct {
+	titles                       int
+	hasViewport, charsetMissing  bool
+	badCanonical, strayCanonical string
+	hasBrokenJSONLD              bool
+	jsonLDGaps                   string
+}
+
+func markupOf(page *storage.Page) markup {
+	html := page.HTML
+	if html == nil {
+		return markup{}
+	}
+	return markup{
+		titles: html.Titles, hasViewport: html.HasViewport, charsetMissing: html.CharsetMissing,
+		badCanonical: html.BadCanonical, strayCanonical: html.StrayCanonical,
+		hasBrokenJSONLD: html.JSONLDError != "", jsonLDGaps: html.JSONLDGaps,
+	}
+}
