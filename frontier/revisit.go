@@ -21,7 +21,7 @@ func (f *Frontier) planIfNeeded(t *task) bool {
 	}
 	planned := t.Task
 	f.mu.Unlock()
-	plan := schedule.Plan(&planned)
+	plan := schedule.Plan(&planned, f.mayPackLinks(&planned))
 	f.mu.Lock()
 	t.plan = plan
 	return true
@@ -50,13 +50,10 @@ func (f *Frontier) completeCarried(h *host, t *task, ticket *scheduler.Ticket, v
 }
 
 func (f *Frontier) carriedResult(t *task, robots *scheduler.Robots) storage.Result {
-	schedule := f.config.Baseline.Schedule
-	result := storage.Result{Task: t.Task}
+	result := f.config.Baseline.Schedule.Carry(t.plan, &t.Task)
 	page := &result.Page
-	*page, result.Links = schedule.Carry(t.plan)
 	result.Serves = f.serves(t.Role, page)
 	result.Candidates = f.scope.candidates(&t.Task, page, result.Links)
-	schedule.Note(t.plan, &t.Task, page)
 	if t.Role == queue.RolePage {
 		if page.OK() {
 			page.RobotsSignals = robots.Signals

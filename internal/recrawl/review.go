@@ -60,11 +60,15 @@ func (s *Schedule) Review(ctx context.Context, run storage.Reader, requeue func(
 		return false, nil
 	}
 	r := review{run: run, urls: make([]urlState, counts.URLs+1)}
-	for record, err := range run.Records(ctx) {
+	answered, err := run.Answered(ctx)
+	if err != nil {
+		return false, err
+	}
+	for record, err := range run.RecordsOf(ctx, answered) {
 		if err != nil {
 			return false, err
 		}
-		r.add(&record)
+		r.add(record)
 		if !s.mayCarry { // an earlier start had other settings
 			r.ask(record.ID, queue.DueUnusable)
 		}

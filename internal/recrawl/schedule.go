@@ -61,7 +61,9 @@ func (s *Schedule) LeastAsked(queued int) int {
 type Plan struct {
 	Why     queue.Due
 	earlier storage.Record // zero if there is none
-	links   []storage.Link // of the earlier record, if that is carried
+	// These are the earlier record's, if that is carried.
+	links []storage.Link
+	pack  *storage.LinkPack
 }
 
 // Carries may be called on a nil plan.
@@ -70,18 +72,19 @@ func (p *Plan) Carries() bool { return p != nil && p.Why == queue.NotDue }
 // Earlier returns the baseline's record of the URL.
 func (p *Plan) Earlier() *storage.Record { return &p.earlier }
 
-// Plan reads the baseline. It may be called from any goroutine.
-func (s *Schedule) Plan(task *queue.Task) *Plan {
+// Plan reads the baseline. It may be called from any goroutine. mayPack is as for [Baseline.CarryOver].
+func (s *Schedule) Plan(task *queue.Task, mayPack bool) *Plan {
 	p := &Plan{earlier: s.baseline.find(task.URL, task.Role)}
 	p.Why = max(task.Due, s.reasonToAsk(task, &p.earlier))
 	if !p.Carries() {
 		return p
 	}
-	links, ok := s.baseline.links(p.earlier.ID)
+	links, pack, ok := s.baseline.linksToCarry(p.earlier.ID, mayPack)
 	if !ok {
 		p.Why = queue.DueUnusable
 	}
 	p.links = links
+	p.pack = pack
 	return p
 }
 
@@ -120,7 +123,7 @@ func (s *Schedule) isInTurn(earlier *storage.Record) bool {
 
 // DealTurn gives a result that has no turn the next one, which spreads the URLs of each role evenly over the runs.
 func (s *Schedule) DealTurn(result *storage.Result) {
-	if result.Page.Turn == 0 {
+	if result.Page.Turn == 0 && result.Page.Outcome == storage.Fetched {
 		s.dealt[result.Task.Role]++
 		result.Page.Turn = s.dealt[result.Task.Role]
 	}
@@ -176,9 +179,10 @@ func (s *Schedule) wasAskedInInterim(task *queue.Task) bool {
 }
 
 // Carry returns the result of a task that is not asked.
-func (s *Schedule) Carry(plan *Plan) (storage.Page, []storage.Link) {
+func (s *Schedule) Carry(plan *Plan, task *queue.Task) storage.Result {
 	page := s.baseline.revive(&plan.earlier)
 	page.NotModified = false
 	page.Carried = plan.earlier.Carried + 1
-	return page, plan.links
+	s.Note(plan, task, &page)
+	return storage.Result{Task: *task, Page: page, Links: plan.links, Pack: plan.pack}
 }

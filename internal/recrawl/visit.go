@@ -12,6 +12,7 @@ import (
 	"github.com/politely/politely/internal/trap"
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
+	"github.com/politely/politely/storage/facts"
 )
 
 // Note adds to a task's final result what the review and later runs need to know of it.
@@ -105,7 +106,15 @@ func hasChanged(role queue.Role, before, now *storage.Page) bool {
 	if role != queue.RolePage || !now.OK() || now.PartlyRendered() {
 		return false
 	}
-	return diff.Differ(before, now) || !slices.Equal(before.HeaderSignals, now.HeaderSignals) || markupOf(before) != markupOf(now)
+	if diff.Differ(before, now) || !slices.Equal(before.HeaderSignals, now.HeaderSignals) {
+		return true
+	}
+	return before.HTML != nil && now.HTML != nil && (markupOf(before.HTML) != markupOf(now.HTML) || !sameTests(before.HTML, now.HTML))
+}
+
+// sameTests compares what the user's own checks have found.
+func sameTests(a, b *facts.HTML) bool {
+	return slices.EqualFunc(a.Tested, b.Tested, func(a, b facts.Extracted) bool { return (len(a.Values) > 0) == (len(b.Values) > 0) })
 }
 
 // markup holds the facts that the audit judges and no reader sees.
@@ -117,11 +126,7 @@ type markup struct {
 	jsonLDGaps                   string
 }
 
-func markupOf(page *storage.Page) markup {
-	html := page.HTML
-	if html == nil {
-		return markup{}
-	}
+func markupOf(html *facts.HTML) markup {
 	return markup{
 		titles: html.Titles, hasViewport: html.HasViewport, charsetMissing: html.CharsetMissing,
 		badCanonical: html.BadCanonical, strayCanonical: html.StrayCanonical,
