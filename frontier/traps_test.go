@@ -94,6 +94,29 @@ func TestTrapsAreCutAndStarveNothing(t *testing.T) {
 	}
 }
 
+func TestTrapsAreCutThoughTheirPagesAreLong(t *testing.T) {
+	for _, name := range []string{"days with a clock and a counter", "made-up folders"} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(s *simulation) {
+				s.generate(buried(traps[name]), 1)
+				s.crawl(0)
+				s.requireTrapCut()
+			}, generatedHome)
+		})
+	}
+}
+
+func TestContentIsFoundAmidALongText(t *testing.T) {
+	simulate(t, func(s *simulation) {
+		s.generate(buried(chain(1500, "/t/%d", func(n int) string { return prose(n + 9000) })), 1)
+		s.crawl(0)
+		assert.Equal(s, 200, s.records[generatedHome+"t/1500"].Status)
+		for _, url := range []string{"t/1499", "t/1500"} {
+			assert.False(s, s.records[generatedHome+url].HTML.Barren, url)
+		}
+	}, generatedHome)
+}
+
 func TestBarrenPatternsWaitForListedPagesAndTakeTurns(t *testing.T) {
 	simulate(t, func(s *simulation) {
 		s.generate(func(u *url.URL, _ *rand.Rand) string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,19 @@ func prose(seed int) string {
 		text += words[random.IntN(len(words))] + " "
 	}
 	return text + "</p>"
+}
+
+// buried puts each page in the middle of a long text that all of them share, where a skim does not look.
+func buried(serve generator) generator {
+	headTag := regexp.MustCompile(`^<link[^>]*>`)
+	var filler string
+	for i := range 12 {
+		filler += prose(500 + i)
+	}
+	return func(u *url.URL, noise *rand.Rand) string {
+		page := serve(u, noise)
+		return headTag.FindString(page) + filler + page + "<hr>" + filler
+	}
 }
 
 // numberIn returns the last number in a URL, or 0.

@@ -29,10 +29,20 @@ func TestMainText(t *testing.T) {
 		"a frame with the heading": {
 			"<header><nav>a</nav><h1>b</h1></header><div class='page sidebar'><h1>c</h1>d</div>e", "b\nc\nd\ne",
 		},
-		"only navigation": {"<nav>a</nav>", "a"},
-		"nothing":         {"<script>a</script>", ""},
+		"a button in a heading":      {"<h2><button>a</button></h2><button>b</button>c", "a\nc"},
+		"content that has a sidebar": {"<h1>a</h1><div class='content sidebar'>b</div><div class=sidebar>c</div>", "a\nb"},
+		"banners and comment forms":  {"<div id=cookie-banner>a</div><p>b<form class=comment-form>c</form>", "b"},
+		"a hidden custom element":    {"<x-a hidden><x-b>a</x-b><x-a>b</x-a>c</X-A>d", "d"},
+		"streamed parts go where their placeholders are": {
+			`<nav><template id="B:1"></template></nav><main><template id="B:0"></template>a</main><template id="B:2"></template>` +
+				`<div hidden id="S:0">b</div><div hidden id="S:1">c</div><div hidden id="S:2">d</div><div hidden id=e>e</div>`,
+			"a\nb",
+		},
+		"a streamed part with no main": {`<p>a</p><div hidden id="S:0"><p>b</p></div>`, "a\nb"},
+		"only navigation":              {"<nav>a</nav>", "a"},
+		"nothing":                      {"<script>a</script>", ""},
 	} {
-		for range 2 { // the second time, the scanner knows the tags
+		for range 2 { // a scanner carries nothing over
 			document := scanner.Scan([]byte(c.page), false)
 			assert.Equal(t, c.want, document.MainText, name)
 			assert.Equal(t, new(pagefacts.Scanner).Scan([]byte(c.page), false).Facts, document.Facts, name)

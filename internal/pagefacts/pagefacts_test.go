@@ -139,6 +139,13 @@ func TestDirectives(t *testing.T) {
 	assert.Equal(t, []string{"canonical /a,b", "hreflang /de de", "refresh /next"}, describe(refs))
 }
 
+func TestAScanLeavesTheBodyAndWhatFollowsItAlone(t *testing.T) {
+	const page = `<SVG/><A/HREF=a STYLE="background: url(a.png)">a</A><style>a { background: url(b.png) }`
+	body := []byte(page + "!")
+	assert.Len(t, new(pagefacts.Scanner).Scan(body[:len(page)], false).Refs, 3)
+	assert.Equal(t, page+"!", string(body))
+}
+
 func TestTooManyLinksAreFlagged(t *testing.T) {
 	doc := scan(strings.Repeat("<a href=/a>", pagefacts.MaxRefs+1))
 	assert.Len(t, doc.Refs, pagefacts.MaxRefs)
