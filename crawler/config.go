@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"math"
 	"net/http"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -126,19 +125,6 @@ type ConfigError struct {
 func (e *ConfigError) Error() string { return e.Field + ": " + e.Err.Error() }
 
 func (e *ConfigError) Unwrap() error { return e.Err }
-
-// Version returns this module's version, or "dev" if the build does not record one.
-func Version() string {
-	const module = "github.com/politely/politely"
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append(build.Deps, &build.Main) {
-			if m.Path == module && strings.HasPrefix(m.Version, "v") {
-				return m.Version[1:]
-			}
-		}
-	}
-	return "dev"
-}
 
 // DefaultUserAgent returns "politely/" and the version.
 func DefaultUserAgent() string { return "politely/" + Version() }

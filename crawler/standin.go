@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,6 +62,8 @@ func (j *Job) locate(starts []start) (live []start, source string, err error) {
 func checkFolder(dir string) (string, error) {
 	info, err := os.Stat(dir)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", &ConfigError{"Folder", fmt.Errorf("%w; build the site first, or name another folder", err)}
 	case err != nil:
 		return "", &ConfigError{"Folder", err}
 	case !info.IsDir():

@@ -41,16 +41,15 @@ stopped and resumed at any moment. Try it with: politely demo`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(
-		p.crawlCommand(), p.checkCommand(), p.demoCommand(), p.serveCommand(), p.workerCommand(),
-		p.runsCommand(), p.reportCommand(), p.diffCommand(), p.explainCommand(), p.exportCommand(),
-		p.robotsCommand(), p.sitemapCommand(),
-	)
+	addCommands(root, "Crawl", p.crawlCommand(), p.checkCommand(), p.demoCommand())
+	addCommands(root, "Read the results", p.runsCommand(), p.reportCommand(), p.diffCommand(), p.explainCommand(), p.exportCommand())
+	addCommands(root, "Tools", p.robotsCommand(), p.sitemapCommand())
+	addCommands(root, "Run as a backend", p.serveCommand(), p.workerCommand())
 	// cobra keeps completions in a global table, from which nothing is ever removed.
 	if len(p.Args) > 0 && strings.HasPrefix(p.Args[0], cobra.ShellCompRequestCmd) {
 		addCompletions(root)
 	}
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
+	root.SetUsageFunc(usage)
 	root.SetArgs(append([]string{}, p.Args...))
 	root.SetIn(p.Stdin)
 	root.SetOut(p.Stdout)

@@ -226,6 +226,9 @@ func TestFlagValuesAreCompleted(t *testing.T) {
 func TestDemo(t *testing.T) {
 	s := newShell(t)
 	s.environment["POLITELY_EXCLUDE"] = "/" // meant for some real site
-	assert.Regexp(t, `complete.*\n +\d\d fetched, [1-9] disallowed, 0 failed`, s.ok("demo"))
+	first, second, _ := strings.Cut(s.ok("demo"), "The second night")
+	assert.Regexp(t, `complete.*\n +\d\d fetched, [1-9] disallowed, 0 failed`, first)
+	assert.Contains(t, first, "/delivery/ is linked, but missing (found on 11 pages)")
+	assert.Regexp(t, `Since the last crawl: \d new findings?, 1 finding fixed.*\n +error .*logo-new.svg`, second)
 	assert.Contains(t, s.ok("export", "pages"), `"depth":null,"in_sitemap":true`)
 }

@@ -70,7 +70,7 @@ func (p *Process) crawl(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
-	summary := &summary{out: p.Stdout, coloured: p.wantsColour()}
+	summary := &summary{out: p.Stdout, coloured: p.wantsColour(), storeFlag: s.storeFlag(), noNextStep: s.isDemo}
 	if s.stream {
 		streamTo(p.Stdout, steps.Crawl)
 		summary.out = p.Stderr
@@ -128,6 +128,9 @@ func (s *settings) checkOutputs() error {
 	given := &s.pipeline
 	if given.NoAudit && given.FailOn != pipeline.Never {
 		return usagef("%s needs the audit, which %s turns off", s.source("fail-on"), s.source("no-audit"))
+	}
+	if format := formatOf(given.Report); format != "" && format != "html" {
+		return usagef("%s takes an HTML file; for other formats, run 'politely report --out FILE' after the crawl", s.source("report"))
 	}
 	if given.Webhook.URL != "" {
 		if err := given.Webhook.Check(); err != nil {

@@ -16,6 +16,7 @@ import (
 
 const (
 	redrawInterval = 200 * time.Millisecond
+	openInterval   = 20 * time.Millisecond
 	logInterval    = 10 * time.Second
 )
 
@@ -88,6 +89,14 @@ func (d *display) follow(progress func() frontier.Progress) (stop func()) {
 	var running sync.WaitGroup
 	running.Go(func() {
 		var speed speedometer
+		// The rate is measured from when the run is open, as a resumed one has counts from the start.
+		for !speed.begin(progress(), time.Now()) {
+			select {
+			case <-done:
+				return
+			case <-time.After(openInterval):
+			}
+		}
 		for {
 			select {
 			case <-done:

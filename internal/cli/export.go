@@ -23,17 +23,19 @@ func (p *Process) exportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "export pages|links|findings|causes|sources|checks|hosts",
 		Short: "Write a run's records as JSON Lines or CSV",
-		Example: `  politely export pages --format csv --out pages.csv
+		Example: `  politely export pages --out pages.csv
   politely export links | jq -r .to`,
 		ValidArgs: []string{"pages", "links", "findings", "causes", "sources", "checks", "hosts"},
 		Args:      oneOfValidArgs,
 	}
 	addFlag(command.Flags(), "format", option.Choice(&format, report.JSONLines, report.CSV), "how to write the rows")
-	addFlag(command.Flags(), "out", option.Text(&path, "FILE", ""), "where to write them (default: standard output)")
+	addFlag(command.Flags(), "out", option.Text(&path, "FILE", ""), "where to write them, or else to standard output; its extension chooses the format")
 	choice := p.chooseRun(command)
 	choice.exposeGroup(command.Flags(), option.Audit)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		chooseFormatByExtension(command, path)
+		if err := chooseFormatByExtension(command, path); err != nil {
+			return err
+		}
 		if err := choice.checkWritable("out", strings.TrimPrefix(path, "-")); err != nil {
 			return err
 		}

@@ -17,15 +17,27 @@ func addFormatFlag(command *cobra.Command, format *report.Format) {
 	addFlag(command.Flags(), "format", option.Choice(format, report.Text, report.JSONLines, report.CSV), "how to write the results")
 }
 
-var formatsByExtension = map[string]string{".xlsx": "xlsx", ".md": "markdown", ".xml": "junit", ".csv": "csv"}
+// formatsByExtension also has some that no command writes, so that no file is given a name that misleads.
+var formatsByExtension = map[string]string{
+	".html": "html", ".htm": "html", ".xlsx": "xlsx", ".md": "markdown", ".markdown": "markdown", ".xml": "junit",
+	".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
+	".tsv": "tsv", ".xls": "xls", ".pdf": "pdf",
+}
 
-// chooseFormatByExtension sets --format, unless the user has. An extension that names none of the command's formats leaves the default.
-func chooseFormatByExtension(command *cobra.Command, path string) {
+// formatOf returns "" for a file whose extension says nothing.
+func formatOf(path string) string { return formatsByExtension[strings.ToLower(filepath.Ext(path))] }
+
+// chooseFormatByExtension sets --format, unless the user has.
+func chooseFormatByExtension(command *cobra.Command, path string) error {
 	format := command.Flags().Lookup("format")
-	chosen := formatsByExtension[strings.ToLower(filepath.Ext(path))]
-	if !format.Changed && format.Value.Set(chosen) != nil {
-		_ = format.Value.Set(format.DefValue) // the default is valid
+	if format.Changed || formatOf(path) == "" {
+		return nil
 	}
+	if format.Value.Set(formatOf(path)) != nil {
+		const problem = "--out: %s does not write %s files; choose another extension, or give --format %s"
+		return usagef(problem, command.Name(), filepath.Ext(path), format.Value.Type())
+	}
+	return nil
 }
 
 // writeTo writes a file atomically, or to standard output for "" and "-".

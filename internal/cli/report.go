@@ -23,18 +23,20 @@ func (p *Process) reportCommand() *cobra.Command {
 other thresholds without crawling again.`,
 		Example: `  politely report --out audit.html
   politely report --out audit.xlsx
-  politely report --format junit --out audit.xml --fail-on error`,
+  politely report --out audit.xml --fail-on error`,
 		Args: cobra.NoArgs,
 	}
 	var format, path string
 	addFlag(command.Flags(), "format", option.Choice(&format, "html", "xlsx", "markdown", "junit", "github"), "the kind of report")
-	addFlag(command.Flags(), "out", option.Text(&path, "FILE", ""), "where to write it (default: standard output)")
+	addFlag(command.Flags(), "out", option.Text(&path, "FILE", ""), "where to write it, or else to standard output; its extension chooses the format")
 	choice := p.chooseRun(command)
 	choice.expose(command.Flags(), "fail-on")
 	choice.exposeGroup(command.Flags(), option.Audit)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()
-		chooseFormatByExtension(command, path)
+		if err := chooseFormatByExtension(command, path); err != nil {
+			return err
+		}
 		if err := choice.checkWritable("out", strings.TrimPrefix(path, "-")); err != nil {
 			return err
 		}

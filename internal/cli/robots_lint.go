@@ -32,15 +32,7 @@ Exits with 1 if there is an error.
 	}
 	var format report.Format
 	addFormatFlag(command, &format)
-	s := p.liveSettings(command)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := s.complete(p.Getenv); err != nil {
-			return err
-		}
-		source, err := p.readRobots(command.Context(), s, args[0])
-		if err != nil {
-			return err
-		}
+	p.runOnRobots(command, func(source *robotsSource, _ []string) error {
 		var problems []lintRow
 		failed := false
 		for _, problem := range source.lint() {
@@ -49,7 +41,7 @@ Exits with 1 if there is an error.
 		}
 		rows := report.NewRowWriter(p.Stdout, format, func(row *lintRow) []string { return row.text(source.name) })
 		return cmp.Or(writeAll(rows, problems), foundIf(failed))
-	}
+	})
 	return command
 }
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/internal/workbench"
 	"github.com/politely/politely/robots"
@@ -21,6 +23,21 @@ type robotsSource struct {
 	file    *robots.File
 	url     string              // as typed, in canonical form; "" for a file
 	fetched *storage.RobotsFile // nil for a file
+}
+
+// runOnRobots has a command read the SOURCE that is its first argument, and call use with it and the rest.
+func (p *Process) runOnRobots(command *cobra.Command, use func(source *robotsSource, args []string) error) {
+	s := p.liveSettings(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if err := s.complete(p.Getenv); err != nil {
+			return err
+		}
+		source, err := p.readRobots(command.Context(), s, args[0])
+		if err != nil {
+			return err
+		}
+		return use(source, args[1:])
+	}
 }
 
 func (p *Process) readRobots(ctx context.Context, s *settings, source string) (*robotsSource, error) {

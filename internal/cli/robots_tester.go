@@ -26,20 +26,12 @@ read from standard input, as lines or a table. Exits with 1 if one is blocked.
 	var format report.Format
 	view := chooseViewpoint(command)
 	addFormatFlag(command, &format)
-	s := p.liveSettings(command)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := s.complete(p.Getenv); err != nil {
-			return err
-		}
-		source, err := p.readRobots(command.Context(), s, args[0])
-		if err != nil {
-			return err
-		}
+	p.runOnRobots(command, func(source *robotsSource, urls []string) error {
 		tester := view.tester(source)
 		unreachable := source.unreachable()
 		blocked := false
 		rows := report.NewRowWriter(p.Stdout, format, view.verdictText())
-		err = p.eachTestURL(source, args[1:], func(url string) error {
+		err := p.eachTestURL(source, urls, func(url string) error {
 			verdict := tester.Explain(url)
 			if unreachable != nil {
 				verdict = workbench.Verdict{URL: url, Note: "robots.txt unreachable"}
@@ -48,7 +40,7 @@ read from standard input, as lines or a table. Exits with 1 if one is blocked.
 			return rows.Write(verdict)
 		})
 		return cmp.Or(rows.Close(err), unreachable, foundIf(blocked))
-	}
+	})
 	return command
 }
 

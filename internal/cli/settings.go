@@ -36,6 +36,7 @@ type settings struct {
 	listen      string
 	logging     logging
 	configFile  string
+	isDemo      bool
 
 	mentions []checkMention
 	readsRun bool // the command audits a stored run
@@ -132,6 +133,7 @@ func defaultSettings() *settings {
 	s.options = option.Arrange(s.pipeline.Options(), s.crawler.Options(), s.ownOptions())
 	for _, o := range s.options {
 		addFlag(s.flags, o.Name, o.Value, o.Help)
+		s.flags.Lookup(o.Name).Annotations = map[string][]string{headingKey: {headings[o.Group]}}
 	}
 	s.flags.Lookup("urls").Hidden = true // on the command line, they are arguments
 	return s

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,9 +45,14 @@ func namesFolder(typed string) bool {
 	return err == nil
 }
 
-// isBareName reports an argument such as dist or build/site, which has nothing of a host: no scheme, login, domain or port.
+// isBareName reports an argument such as dist, site.v2 or build/site, which has nothing of a host: no scheme, login, port or known ending.
 func isBareName(typed string) bool {
 	first, _, _ := strings.Cut(typed, "/")
-	name := strings.TrimPrefix(first, ".") // as in .output
-	return name != "" && !strings.ContainsAny(name, ".:@") && !weburl.StartsWithHost(typed)
+	if first == "" || strings.ContainsAny(first, ":@") || weburl.StartsWithHost(typed) {
+		return false
+	}
+	return !slices.Contains(privateEndings, strings.ToLower(path.Ext(first))) && !strings.HasSuffix(first, ".")
 }
+
+// privateEndings are those of host names that are reserved or usual inside a network.
+var privateEndings = []string{".test", ".example", ".invalid", ".local", ".localdomain", ".internal", ".intranet", ".lan", ".corp", ".home"}

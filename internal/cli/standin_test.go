@@ -171,6 +171,9 @@ func TestABadFolderOrLiveAddressIsRefused(t *testing.T) {
 	for message, args := range map[string][]string{
 		"no such file":              {"./no.such.folder"},
 		`no folder "dist"`:          {"dist"},
+		`no folder "site.v2"`:       {"site.v2"},
+		`no folder "dist.old/www"`:  {"dist.old/www"},
+		`site.v2: no such file`:     {"./site.v2"},
 		`no folder "build/a.b"`:     {"build/a.b"},
 		`no folder ".output/"`:      {".output/"},
 		"is a file":                 {filepath.Join(dir, "index.html")},

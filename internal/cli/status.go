@@ -12,12 +12,16 @@ type status struct {
 	done, queued, disallowed int
 	rate                     float64       // URLs per second
 	left                     time.Duration // for what is queued so far; 0 if unknown
+	isTooEarly               bool          // for a rate
 	waiting                  string
 	pace                     *frontier.Pace
 }
 
 func (s status) String() string {
-	text := fmt.Sprintf("%d done, %d queued, %d disallowed, %.1f/s", s.done, s.queued, s.disallowed, s.rate)
+	text := fmt.Sprintf("%d done, %d queued, %d disallowed", s.done, s.queued, s.disallowed)
+	if !s.isTooEarly {
+		text += fmt.Sprintf(", %.1f/s", s.rate)
+	}
 	if s.left > 0 {
 		text += ", " + roughly(s.left) + " left"
 	}
@@ -52,12 +56,12 @@ func describePace(pace *frontier.Pace) string {
 	return text
 }
 
-// A speedometer measures over one to two of these spans, so that it follows a change of pace.
 const (
 	fixedPaceSpan = time.Minute
 	autoPaceSpan  = 5 * time.Second
 )
 
+// A speedometer measures over one to two of those spans, so that it follows a change of pace.
 type speedometer struct{ older, newer sample }
 
 type sample struct {
@@ -65,8 +69,15 @@ type sample struct {
 	done int
 }
 
+// begin takes the first sample, and reports whether it could: not before the run has been opened.
+func (m *speedometer) begin(progress frontier.Progress, now time.Time) bool {
+	m.older = sample{at: now, done: progress.Fetched + progress.Failed}
+	m.newer = m.older
+	return progress.URLs > 0
+}
+
 func (m *speedometer) add(current sample, span time.Duration) {
-	if m.newer.at.IsZero() {
+	if current.done < m.older.done { // a resume has queued failed URLs again
 		m.older = current
 		m.newer = current
 	} else if current.at.Sub(m.newer.at) > span {
@@ -83,6 +94,7 @@ func (m *speedometer) read(progress frontier.Progress, now time.Time) status {
 		span = autoPaceSpan
 	}
 	m.add(sample{at: now, done: s.done}, span)
+	s.isTooEarly = s.done == m.older.done && now.Sub(m.older.at) < logInterval/2
 	if s.done > m.older.done {
 		s.rate = float64(s.done-m.older.done) / now.Sub(m.older.at).Seconds()
 		s.left = time.Duration(float64(s.queued)/s.rate) * time.Second

@@ -13,11 +13,29 @@ import (
 func TestStatusGivesRateTimeLeftAndTheWait(t *testing.T) {
 	var speed speedometer
 	start := time.Now()
-	speed.read(frontier.Progress{Counts: storage.Counts{Fetched: 100}}, start) // as after a resume
+	assert.False(t, speed.begin(frontier.Progress{}, start.Add(-time.Minute)), "the run is not open yet")
+	resumed := frontier.Progress{Counts: storage.Counts{Fetched: 100}}
+	resumed.URLs = 100
+	assert.True(t, speed.begin(resumed, start))
+	assert.Equal(t, "100 done, 0 queued, 0 disallowed", speed.read(resumed, start.Add(redrawInterval)).String())
 	now := start.Add(40 * time.Second)
 	status := speed.read(frontier.Progress{
 		Counts: storage.Counts{Fetched: 119, Failed: 1, Queued: 150, Disallowed: 3},
 		Wait:   &frontier.Wait{Cause: "Crawl-delay", Until: now.Add(1500 * time.Millisecond)},
 	}, now)
 	assert.Equal(t, "120 done, 150 queued, 3 disallowed, 0.5/s, 5m left; Crawl-delay 2s", status.String())
+}
+
+func TestStatusFollowsAnAutomaticPace(t *testing.T) {
+	var speed speedometer
+	var line status
+	start := time.Now()
+	progress := frontier.Progress{Counts: storage.Counts{Queued: 600}, Pace: &frontier.Pace{Rate: 2, InFlight: 1, GivingWay: true}}
+	speed.begin(progress, start)
+	progress.Fetched = 1000 // before it gave way
+	for second := range 15 {
+		progress.Fetched += 2
+		line = speed.read(progress, start.Add(time.Duration(second+1)*time.Second))
+	}
+	assert.Equal(t, "1030 done, 600 queued, 0 disallowed, 2.0/s, 5m left; pace 2.0/s, 1 at once, giving way", line.String())
 }

@@ -32,10 +32,12 @@ var severityColours = map[string]colour{"error": red, "warning": yellow}
 
 // A summary is the few lines that close a crawl.
 type summary struct {
-	out      io.Writer
-	coloured bool
-	pace     *frontier.Pace // nil unless it was automatic
-	text     strings.Builder
+	out        io.Writer
+	coloured   bool
+	storeFlag  string // for the commands that it suggests
+	noNextStep bool
+	pace       *frontier.Pace // nil unless it was automatic
+	text       strings.Builder
 }
 
 func (p *Process) wantsColour() bool {
@@ -54,12 +56,16 @@ func (s *summary) write(result *pipeline.Result, ended error) error {
 	if result.Summary != nil {
 		if result.Run.Counts.PagesOK > 0 && result.Run.State != storage.StateHeld {
 			s.addAudit(result.Summary)
-			s.suggestRendering(result)
 		}
 		s.line(uncoloured, "")
 		s.line(uncoloured, "Report: %s", result.Report)
 	}
 	s.line(uncoloured, "Run:    %s", result.Run.ID)
+	// A failure or a hold is followed by its own message, which says what to do.
+	isExplained := pipeline.EndingOf(ended) == pipeline.Failed || result.Run.State == storage.StateHeld || errors.Is(ended, storage.ErrEnded)
+	if !isExplained && !s.noNextStep {
+		s.line(bold, "Next:   %s", s.nextStep(result))
+	}
 	_, err := io.WriteString(s.out, s.text.String())
 	return err
 }
@@ -99,7 +105,7 @@ func (s *summary) addCrawl(result *pipeline.Result) {
 	}
 	s.addSetAside(result.SetAside)
 	if run.State == storage.StateInterrupted {
-		s.line(yellow, "Unfinished. Run the same command to go on.")
+		s.line(yellow, "Unfinished.")
 	}
 	if run.State == storage.StatePartial {
 		s.line(yellow, "Not the whole site: %s.", run.Note)
@@ -111,7 +117,7 @@ func (s *summary) addSetAside(hosts []storage.Host) {
 		s.line(yellow, "  %s was set aside: %s", host.Name, host.SetAside)
 	}
 	if more := len(hosts) - maxListed; more > 0 {
-		s.line(yellow, "  %s set aside; see 'politely export hosts'", report.Count(more, "more host"))
+		s.line(yellow, "  %s set aside; see '%s'", report.Count(more, "more host"), s.command("export hosts"))
 	}
 }
 
@@ -129,19 +135,8 @@ func (s *summary) addAudit(audit *report.Summary) {
 		s.add(severityColours[cause.Severity.String()], "  %-8s", cause.Severity)
 		s.line(uncoloured, "%s", cause.Label)
 	}
-	s.line(uncoloured, "Checks: %s; see 'politely export checks'", audit.CheckCounts())
-	if audit.LiveAddress != "" {
-		s.line(yellow, "Most canonicals or links name another site. If that is this one when it is live, crawl with")
-		s.line(yellow, "  --as %s", audit.LiveAddress)
-	}
-}
-
-func (s *summary) suggestRendering(result *pipeline.Result) {
-	for _, group := range result.Summary.Groups {
-		if group.ID == "script-shell" && result.Run.Config.Render == "" {
-			s.line(yellow, "Scripts build %s. To see what visitors see, add --render auto.", report.Count(group.Count, "page"))
-		}
-	}
+	s.addMore(len(audit.Causes)-len(audit.First()), "more cause")
+	s.line(uncoloured, "Checks: %s; see '%s'", audit.CheckCounts(), s.command("export checks"))
 }
 
 func (s *summary) addDiff(audit *report.Summary) {
@@ -155,7 +150,15 @@ func (s *summary) addDiff(audit *report.Summary) {
 		}
 		s.line(uncoloured, "")
 	}
+	s.addMore(len(causes)-maxListed, "more new cause")
 	s.line(uncoloured, "")
+}
+
+// addMore says that a list was cut short, if it was.
+func (s *summary) addMore(n int, noun string) {
+	if n > 0 {
+		s.line(uncoloured, "  and %s, in the report", report.Count(n, noun))
+	}
 }
 
 // roughly writes a time with no more digits than a person wants.

@@ -6,4 +6,5 @@
 <url><loc>{{.Origin}}/contact/</loc></url>
 <url><loc>{{.Origin}}/spring-offer/</loc></url>
 <url><loc>{{.Origin}}/cart/</loc></url>
+{{if .IsSecondNight}}<url><loc>{{.Origin}}/delivery/</loc></url>{{end}}
 </urlset>
