@@ -89,6 +89,13 @@ func (s *summary) addCrawl(result *pipeline.Result) {
 	s.line(bold, "Crawl of %s: %s after %s", report.SiteName(run.Site), run.State, roughly(result.CrawlTook))
 	s.line(uncoloured, "  %d fetched, %d disallowed, %d failed, %d skipped",
 		counts.Fetched, counts.Disallowed, counts.Failed, counts.Skipped)
+	if result.Summary != nil {
+		for _, sentence := range result.Summary.Ages.Sentences() {
+			s.line(uncoloured, "  %s", sentence)
+		}
+	} else if counts.Carried > 0 {
+		s.line(uncoloured, "  %s carried from earlier runs by --revisit-every", report.Count(counts.Carried, "result"))
+	}
 	if counts.Queued > 0 {
 		s.line(uncoloured, "  %d still queued", counts.Queued)
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/politely/politely/storage"
 )
@@ -49,6 +50,9 @@ func (s *Summary) Traps() (details []string) {
 
 // Unchecked lists what was left out by choice.
 func (s *Summary) Unchecked() (notes []string) {
+	if ages := s.Ages.Sentences(); ages != nil {
+		notes = append(notes, strings.Join(ages, " "))
+	}
 	if len(s.Run.Site.Include) > 0 {
 		notes = append(notes, "Only the paths given with --include were crawled, so checks that need the whole site did not run.")
 	}

@@ -21,6 +21,7 @@ type Summary struct {
 	Totals, New Totals // of findings
 	CauseTotals Totals
 	Ignored     int
+	Ages        Ages
 	// LiveAddress is the other origin that most canonicals or links name, or "".
 	LiveAddress string
 	// Diff is nil if there is no earlier run to compare with.
@@ -59,6 +60,10 @@ func NewSummary(ctx context.Context, c *compare.Comparison) (*Summary, error) {
 		return nil, err
 	}
 	s.Ignored = a.Ignored()
+	s.Ages, err = ReadAges(ctx, a.Run())
+	if err != nil {
+		return nil, err
+	}
 	s.LiveAddress, err = likelyLiveAddress(ctx, a.Run())
 	if err != nil {
 		return nil, err
