@@ -44,11 +44,15 @@ func TestNightsCanBeTrusted(t *testing.T) {
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint("bbolt/", seed), func(t *testing.T) {
 			t.Parallel()
-			simulate(t, seed, storage.NewFolder(t.TempDir()))
+			simulate(t, seed, storage.NewFolder(t.TempDir()), 1)
+		})
+		t.Run(fmt.Sprint("revisit/", seed), func(t *testing.T) {
+			t.Parallel()
+			simulate(t, 2_000_000+seed, storage.NewFolder(t.TempDir()), 3+int(seed%7))
 		})
 		t.Run(fmt.Sprint("postgres/", seed), func(t *testing.T) {
 			t.Parallel()
-			simulate(t, 1_000_000+seed, openDatabase(t))
+			simulate(t, 1_000_000+seed, openDatabase(t), 1+3*int(seed/2%2))
 		})
 	}
 }
@@ -60,8 +64,11 @@ func openDatabase(t *testing.T) storage.Store {
 	return store
 }
 
-func simulate(t *testing.T, seed uint64, store storage.Store) {
+// simulate takes the highest revisit-every, which most nights have.
+func simulate(t *testing.T, seed uint64, store storage.Store, every int) {
 	s := newSimulation(t, seed, store)
+	s.every = every
+	s.site.hasLastMods = every > 1 && s.random.IntN(2) == 0
 	s.start(night{})
 	for range roughNights - 1 {
 		for range s.random.IntN(4) {
@@ -69,9 +76,9 @@ func simulate(t *testing.T, seed uint64, store storage.Store) {
 		}
 		s.start(s.roughNight())
 	}
-	for good := 1; good <= goodNights; good++ {
+	for good := 1; good <= goodNights+2*(every-1); good++ {
 		s.start(night{})
-		if good == 2 {
+		if good == 1+every {
 			s.checkEveryLivePageIsHeld()
 		}
 	}
@@ -82,6 +89,7 @@ func simulate(t *testing.T, seed uint64, store storage.Store) {
 type night struct {
 	weather
 	maxPages     int
+	lowerEvery   int // is taken off revisit-every
 	fresh        bool
 	failingWrite int // from this commit on, the disk is full
 	failingNote  bool
@@ -118,6 +126,9 @@ func (s *simulation) roughNight() night {
 	case 5:
 		n.brokenPipeAt = 1 + s.random.IntN(8)
 	}
+	if s.every > 1 && one(10) {
+		n.lowerEvery = s.random.IntN(s.every)
+	}
 	n.fresh = s.mayBeAbandoned && one(3)
 	return n
 }
@@ -133,6 +144,7 @@ type simulation struct {
 	url, hook      string
 	store          storage.Store
 	report         string
+	every          int
 	hasCallbacks   bool
 	mayBeAbandoned bool
 	story          []string
@@ -141,7 +153,9 @@ type simulation struct {
 	openFindings                 map[string]bool // as the diffs have it
 	diffHasNews                  bool
 	// lately holds the truth of each night since a run was last told. A run that is resumed has evidence from all of them.
-	lately  []truth
+	lately []truth
+	// earlier holds that of the nights before, for each told run that a carried result can be from.
+	earlier [][]truth
 	alerted map[string]bool // the faults that have been alerted, and have not ceased since
 	failing bool
 
@@ -186,6 +200,10 @@ func (s *simulation) latelyTrue(holds func(truth) bool) bool {
 	return slices.ContainsFunc(s.lately, holds)
 }
 
+func (s *simulation) trueWhenLastAsked(holds func(truth) bool) bool {
+	return s.latelyTrue(holds) || slices.ContainsFunc(slices.Concat(s.earlier...), holds)
+}
+
 // simSettings has only the checks whose truth the simulated site knows.
 func simSettings() audit.Settings {
 	settings := audit.DefaultSettings()
@@ -208,7 +226,7 @@ func (s *simulation) newCrawl(store storage.Store, job crawler.Job) *crawler.Cra
 func (s *simulation) newPipeline(n *night) *pipeline.Pipeline {
 	store := &fullDisk{Store: s.store, night: n}
 	settings := pipeline.Settings{
-		Job:     crawler.Job{URLs: []string{s.url}, MaxPages: n.maxPages, Fresh: n.fresh},
+		Job:     crawler.Job{URLs: []string{s.url}, MaxPages: n.maxPages, Fresh: n.fresh, RevisitEvery: s.every - n.lowerEvery},
 		Audit:   simSettings(),
 		Report:  s.report,
 		FailOn:  pipeline.OnNewWarning,
@@ -251,6 +269,8 @@ func (s *simulation) start(n night) {
 	s.mayBeAbandoned = ending == pipeline.Interrupted || n.noReport && s.mayBeAbandoned
 	if isTold {
 		assert.Equal(s, s.diffHasNews, ending == pipeline.GateFailed, "the gate goes by the diff")
+		s.earlier = append(s.earlier, s.lately)
+		s.earlier = s.earlier[max(len(s.earlier)-(s.every-1), 0):]
 		s.lately = nil
 	}
 	if s.Failed() {

@@ -164,7 +164,7 @@ func (s *simulation) checkAlerted(check, path string) {
 	fault := check + " " + path
 	s.note("    %s", fault)
 	// A resumed run can see a link on one night, and its target on the next.
-	wasLinked := s.latelyTrue(func(t truth) bool { return t.leadsTo(check, path) })
+	wasLinked := s.trueWhenLastAsked(func(t truth) bool { return t.leadsTo(check, path) })
 	wasFlawed := s.latelyTrue(func(t truth) bool { return t.hasFlaw(check, path) })
 	assert.True(s, wasLinked && wasFlawed, "%s is a false alarm", fault)
 	assert.False(s, s.alerted[fault], "%s is alerted twice", fault)

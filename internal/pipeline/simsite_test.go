@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 type simPage struct {
 	exists, moved, closed     bool
 	noindex, untitled, listed bool
-	version                   int
+	version, edits            int
 	links                     []int
 }
 
@@ -52,11 +53,12 @@ type weather struct {
 
 // A simSite is a small site that is edited at random.
 type simSite struct {
-	mu         sync.Mutex // guards all below
-	pages      [simPages]simPage
-	validators bool
-	weather    weather
-	requests   int
+	mu          sync.Mutex // guards all below
+	pages       [simPages]simPage
+	validators  bool
+	hasLastMods bool
+	weather     weather
+	requests    int
 }
 
 func pathOf(page int) string {
@@ -80,6 +82,7 @@ func (s *simSite) edit(random *rand.Rand) string {
 	defer s.mu.Unlock()
 	at := random.IntN(simPages)
 	page := &s.pages[at]
+	page.edits++
 	kind := random.IntN(12)
 	if at < stablePages {
 		kind %= 5
@@ -228,9 +231,14 @@ func (s *simSite) serveSitemap(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/xml")
 	var entries strings.Builder
 	for i, page := range s.pages {
-		if page.listed || i == 0 {
-			fmt.Fprintf(&entries, "<url><loc>http://%s%s</loc></url>", r.Host, pathOf(i))
+		if !page.listed && i > 0 {
+			continue
 		}
+		fmt.Fprintf(&entries, "<url><loc>http://%s%s</loc>", r.Host, pathOf(i))
+		if s.hasLastMods {
+			fmt.Fprintf(&entries, "<lastmod>%s</lastmod>", time.Unix(1e9+int64(page.edits), 0).Format(time.RFC3339))
+		}
+		entries.WriteString("</url>")
 	}
 	s.serveBody(w, r, "<urlset>"+entries.String()+"</urlset>")
 }
