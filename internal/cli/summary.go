@@ -50,6 +50,9 @@ func (s *summary) write(result *pipeline.Result, ended error) error {
 		return nil
 	}
 	s.addCrawl(result)
+	if errors.Is(ended, pipeline.ErrMaxTime) && result.Run.Config.RevisitEvery == 0 {
+		s.line(yellow, "With --revisit-every N, later runs would ask for about one URL in N.")
+	}
 	if errors.Is(ended, storage.ErrEnded) {
 		s.line(yellow, "  Another process has stopped this run, or abandoned it for a fresh one.")
 	}
