@@ -117,6 +117,15 @@ func TestContentIsFoundAmidALongText(t *testing.T) {
 	}, generatedHome)
 }
 
+func TestACopyOfASkimmedPageShowsNothingNew(t *testing.T) {
+	simulate(t, func(s *simulation) {
+		s.generate(buried(func(*url.URL, *rand.Rand) string { return prose(1) + anchor("Print", "/t?view=plain") }), 1)
+		s.crawl(0)
+		assert.False(s, s.records[generatedHome+"t"].HTML.Barren)
+		assert.True(s, s.records[generatedHome+"t?view=plain"].HTML.Barren)
+	}, generatedHome)
+}
+
 func TestBarrenPatternsWaitForListedPagesAndTakeTurns(t *testing.T) {
 	simulate(t, func(s *simulation) {
 		s.generate(func(u *url.URL, _ *rand.Rand) string {

@@ -122,6 +122,7 @@ func htmlFields(c *wire.Codec, h *facts.HTML) {
 	wire.List(c, 70, &h.Extracted, extractedFields)
 	wire.List(c, 71, &h.Tested, extractedFields)
 	wire.Text(c, 72, &h.Markdown)
+	wire.Number(c, 99, &h.SkimFingerprint)
 }
 
 func extractedFields(c *wire.Codec, e *facts.Extracted) {

@@ -49,24 +49,46 @@ type Text struct {
 	Ends  []int // of the pieces
 }
 
-// Describe sets the page's Fingerprint, and puts all its features in Novelty for [Detector.Observe] to sift.
+// A skim reads only this many bytes at the ends of a text word by word.
+const head, tail = 512, 256
+
+// Describe sets the page's fingerprints, and puts all its features in Novelty for [Detector.Observe] to sift.
 func (s *Sampler) Describe(place Place, page *storage.Page, text Text, links []storage.Link) {
-	url := place.URL
-	s.url.read(url, place.Depth)
-	*s = Sampler{url: s.url, features: s.features[:0], isVariant: isVariant(url, page)}
-	s.addText([]byte(page.HTML.Title))
-	if place.IsLent || s.isVariant || strings.Contains(url, "?") {
-		s.addPieces(text.Bytes, 0, text.Ends)
-	} else {
-		s.skim(text)
+	s.url.read(place.URL, place.Depth)
+	variant := isVariant(place.URL, page)
+	read := func(addText func(Text), asVariant bool) (fingerprint uint64) {
+		*s = Sampler{url: s.url, features: s.features[:0], isVariant: asVariant}
+		s.addText([]byte(page.HTML.Title))
+		addText(text)
+		s.addPending()
+		if repeatedSegment(place.URL) == "" && !isPastBelief(place.URL, place.Depth) {
+			s.addFiles(place.URL, links)
+		}
+		return s.unnamed>>32<<32 | s.named>>32
 	}
-	s.addPending()
-	if repeatedSegment(url) == "" && !isPastBelief(url, place.Depth) {
-		s.addFiles(url, links)
+	switch {
+	case len(text.Bytes) <= head+tail:
+		page.HTML.Fingerprint = read(s.addWhole, variant)
+	case place.IsLent || variant || mayBeMadeUp(place.URL):
+		page.HTML.SkimFingerprint = read(s.skim, false)
+		page.HTML.Fingerprint = read(s.addWhole, variant)
+	default:
+		page.HTML.Fingerprint = read(s.skim, false)
 	}
-	page.HTML.Fingerprint = s.unnamed>>32<<32 | s.named>>32
 	page.HTML.Novelty = string(s.features)
 }
+
+// mayBeMadeUp reports a URL with a query or a generated ID, of which a site can give new ones each night.
+func mayBeMadeUp(url string) bool {
+	for segment := range strings.SplitSeq(weburl.Target(url), "/") {
+		if isToken(segment) {
+			return true
+		}
+	}
+	return strings.Contains(url, "?")
+}
+
+func (s *Sampler) addWhole(text Text) { s.addPieces(text.Bytes, 0, text.Ends) }
 
 func (s *Sampler) addPieces(text []byte, start int, ends []int) {
 	for _, end := range ends {
@@ -78,11 +100,6 @@ func (s *Sampler) addPieces(text []byte, start int, ends []int) {
 // skim reads only the ends of a long text word by word, as clocks and echoes are mostly there.
 // It may overlook content: the page's links are then lent, and those pages are read in full.
 func (s *Sampler) skim(text Text) {
-	const head, tail = 512, 256
-	if len(text.Bytes) <= head+tail {
-		s.addPieces(text.Bytes, 0, text.Ends)
-		return
-	}
 	first, _ := slices.BinarySearch(text.Ends, head)
 	last, _ := slices.BinarySearch(text.Ends, len(text.Bytes)-tail)
 	start := 0
@@ -91,7 +108,9 @@ func (s *Sampler) skim(text Text) {
 	}
 	s.addPieces(text.Bytes, 0, text.Ends[:first])
 	s.addParagraphs(text.Bytes, start, text.Ends[first:last+1])
-	s.unnamed = mix(s.unnamed, xxh3.Hash(text.Bytes[start:text.Ends[last]]))
+	middle := xxh3.Hash(text.Bytes[start:text.Ends[last]])
+	s.unnamed = mix(s.unnamed, middle)
+	s.named = mix(s.named, middle)
 	s.addPieces(text.Bytes, text.Ends[last], text.Ends[last+1:])
 }
 

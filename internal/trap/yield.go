@@ -86,8 +86,12 @@ func (d *Detector) judgeHTML(v *visit) {
 		d.seen.add(salt ^ hasOpenPages)
 	}
 	v.isTool = isHidden && strings.Contains(v.task.URL, "?") && d.seen.has(salt^hasOpenPages)
-	hasNewFigures := d.seen.add(salt ^ html.Fingerprint>>32)
-	hasNewName := d.seen.add(salt ^ html.Fingerprint<<32)
+	hasNewFigures, hasNewName := d.addFingerprint(salt, html.Fingerprint)
+	if html.SkimFingerprint != 0 { // or else the copy of a skimmed page would be the first to show what the skim passed over
+		figures, name := d.addFingerprint(salt, html.SkimFingerprint)
+		hasNewFigures = hasNewFigures && figures
+		hasNewName = hasNewName && name
+	}
 	for feature := range slices.Chunk([]byte(html.Novelty), featureSize) {
 		isNew := len(feature) == featureSize && d.seen.add(featureHash(v.host, feature))
 		if isNew && len(novelty) < maxNovelty*featureSize {
@@ -107,6 +111,11 @@ func (d *Detector) judgeHTML(v *visit) {
 	case hasNewName && yearIn(v.task.URL) == 0:
 		v.yield = ownName
 	}
+}
+
+// addFingerprint needs the lock.
+func (d *Detector) addFingerprint(salt, fingerprint uint64) (hasNewFigures, hasNewName bool) {
+	return d.seen.add(salt ^ fingerprint>>32), d.seen.add(salt ^ fingerprint<<32)
 }
 
 func featureHash(id accountID, feature []byte) uint64 {

@@ -32,11 +32,12 @@ type HTML struct {
 	HeadEnd          string // with a StrayCanonical, what ended the head, such as "<img>"
 	UpgradesRequests bool   // its Content-Security-Policy has upgrade-insecure-requests
 
-	// These are for finding crawl traps. All but the first depend on the pages that were fetched before.
-	Fingerprint uint64 // of the main text and the files, without clocks and counters
-	Novelty     string // hashes of some phrases and files that this page was the first to show
-	Barren      bool   // it showed nothing new at all
-	Offspring   int    // without new content, how many more URLs of its own pattern it gave
+	// These are for finding crawl traps. All but the fingerprints depend on the pages that were fetched before.
+	Fingerprint     uint64 // of the main text and the files, without clocks and counters
+	SkimFingerprint uint64 // of a long text that was read in full, the Fingerprint that a skim would give
+	Novelty         string // hashes of some phrases and files that this page was the first to show
+	Barren          bool   // it showed nothing new at all
+	Offspring       int    // without new content, how many more URLs of its own pattern it gave
 }
 
 // TextAndTitleHash is equal for pages that a visitor could not tell apart.
