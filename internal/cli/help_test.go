@@ -88,7 +88,9 @@ func TestTheSummaryEndsWithOneNextStep(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(next, "\n"), summary)
 		return next
 	}
-	assert.Contains(t, lastLine(), "politely export sources --out todo.csv --state ")
+	assert.Contains(t, lastLine(), "politely export sources --out todo.csv\n")
+	other := filepath.Join(t.TempDir(), "my runs")
+	assert.Contains(t, lastLine("--state", other), " --state '"+other+"'")
 	site.Page("/a", "/lost")
 	assert.Contains(t, lastLine("--fail-on", "error"), "politely diff")
 	assert.Contains(t, lastLine("--max-pages", "1"), "--max-pages")

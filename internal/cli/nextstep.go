@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/politely/politely/crawler/audit"
+	"github.com/politely/politely/internal/option"
 	"github.com/politely/politely/internal/pipeline"
 	"github.com/politely/politely/internal/report"
 	"github.com/politely/politely/storage"
@@ -74,9 +75,11 @@ var plainWord = regexp.MustCompile(`^[\w./:\\-]+$`)
 // storeFlag returns what another command needs to find this store, with a space before it.
 func (s *settings) storeFlag() string {
 	switch {
+	case s.isFromVariable("store"):
+		return ""
 	case s.database != nil:
 		return " --store URL" // the real one may hold a password
-	case s.state == s.flags.Lookup("state").DefValue:
+	case s.state == s.flags.Lookup("state").DefValue || s.isFromVariable("state"):
 		return ""
 	case plainWord.MatchString(s.state):
 		return " --state " + s.state
@@ -84,3 +87,5 @@ func (s *settings) storeFlag() string {
 		return " --state '" + strings.ReplaceAll(s.state, "'", `'\''`) + "'"
 	}
 }
+
+func (s *settings) isFromVariable(name string) bool { return s.sources[name] == option.Variable(name) }
