@@ -179,18 +179,17 @@ func itemsOf(node *yaml.Node, o option.Option) ([]string, error) {
 			continue
 		}
 		switch {
+		case o.Name == "extract" && node.Kind != yaml.SequenceNode:
+			extractors, err := extractorsOf(node)
+			if err != nil {
+				return nil, err
+			}
+			items = append(items, extractors...)
 		case node.Kind == yaml.ScalarNode:
 			items = append(items, node.Value)
 		case node.Kind == yaml.MappingNode && o.Name == "header":
 			for name, value := range pairs(node) {
 				items = append(items, name.Value+": "+value.Value)
-			}
-		case node.Kind == yaml.MappingNode && o.Name == "extract":
-			for name, value := range pairs(node) {
-				if value.Kind != yaml.ScalarNode || strings.Contains(name.Value, "=") {
-					return nil, fmt.Errorf("line %d needs one expression; put it in quotes if it has ': ' in it", name.Line)
-				}
-				items = append(items, name.Value+"="+value.Value)
 			}
 		case o.Value.IsList():
 			return nil, errors.New("must be a list of plain values")

@@ -159,6 +159,7 @@ func TestABadExtractorIsRefusedBeforeAnyRequest(t *testing.T) {
 	assert.Equal(t, 2, out.code)
 	assert.Contains(t, out.stderr, `line 2: extract: the name "status" is that of a built-in column`)
 	assert.Empty(t, n.site.Targets())
+	assert.Equal(t, 2, n.run("serve", "--listen", "127.0.0.1:0", "--extract", "price=css:[").code)
 }
 
 func TestExtractorsSeeTheRenderedPage(t *testing.T) {

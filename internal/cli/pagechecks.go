@@ -75,7 +75,7 @@ func setCheckField(field *string, node *yaml.Node) error {
 	case !isNull(node):
 		*field = strings.TrimSpace(node.Value)
 	}
-	return nil
+	return checkWholeSelector(node)
 }
 
 // badCheckKey names the line of an item's key or, if it has no such key, of the item.

@@ -140,6 +140,9 @@ func TestABadCheckIsRefusedWithItsLine(t *testing.T) {
 		"checks:\n- id: a\n  forbid: css:a\n  url: products":          "line 4: checks: url: \"products\" must be a path",
 		"checks:\n- forbid: css:a\n  id: broken-link":                 "line 3: checks: id: broken-link is a built-in check",
 		"checks:\n- {id: a, forbid: css:a}\n- {id: a, forbid: css:b}": "line 3: checks: id: two checks have the id a",
+		"checks:\n- id: a\n  require: css:main #price":                "line 3: checks: require: YAML takes \"#price\" for a comment",
+		"extract:\n- a=css:main #price":                               "YAML takes \"#price\" for a comment",
+		"extract:\n  a: css:main #price":                              "YAML takes \"#price\" for a comment",
 		"check:\n- id: a":                                             "did you mean checks?",
 	} {
 		out := n.run("crawl", n.site.URL, "--config", n.file("politely.yaml", text))

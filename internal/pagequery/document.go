@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,18 +52,40 @@ func (d *Document) markup() []byte {
 }
 
 func (d *Document) dom() (*html.Node, error) {
-	if d.root != nil || d.parseErr != nil {
-		return d.root, d.parseErr
+	if d.root == nil && d.parseErr == nil {
+		d.root, d.parseErr = d.parse()
+		d.deadline = time.Now().Add(maxTime) // the first expression has as long as the others
 	}
-	root, err := html.Parse(bytes.NewReader(d.markup()))
+	return d.root, d.parseErr
+}
+
+func (d *Document) parse() (*html.Node, error) {
+	if bytes.Count(d.body, []byte("<")) > maxTags {
+		return nil, fmt.Errorf("the page has more than %d tags", maxTags)
+	}
+	root, err := html.Parse(&timedReader{bytes.NewReader(d.markup()), time.Now().Add(maxTime)})
+	if errors.Is(err, errTooSlow) {
+		return nil, err
+	}
 	if err != nil {
-		d.parseErr = fmt.Errorf("the page cannot be parsed: %w", err)
-		return nil, d.parseErr
+		return nil, fmt.Errorf("the page cannot be parsed: %w", err)
 	}
 	emptyTemplates(root)
-	d.root = root
-	d.deadline = time.Now().Add(maxTime)
 	return root, nil
+}
+
+// A timedReader ends a parse that takes too long, as one of badly nested tags can.
+type timedReader struct {
+	source   io.Reader
+	deadline time.Time
+}
+
+func (r *timedReader) Read(buffer []byte) (int, error) {
+	const betweenLooks = 4 << 10
+	if time.Now().After(r.deadline) {
+		return 0, errTooSlow
+	}
+	return r.source.Read(buffer[:min(len(buffer), betweenLooks)])
 }
 
 // emptyTemplates does as browsers do, where a template's content is no part of the page. That of a shadow root is shown.
@@ -101,56 +124,4 @@ func attribute(element *html.Node, name string) (value string, ok bool) {
 		return "", false
 	}
 	return element.Attr[i].Val, true
-}
-
-// textOf returns a node's text as a reader sees it, on one line.
-func textOf(node *html.Node) string {
-	if node.Type == html.TextNode || node.Type == html.CommentNode {
-		return oneLine(node.Data)
-	}
-	var text strings.Builder
-	writeChildren(&text, node)
-	return oneLine(text.String())
-}
-
-func writeChildren(text *strings.Builder, parent *html.Node) {
-	for node := range parent.ChildNodes() {
-		switch {
-		case node.Type == html.TextNode:
-			text.WriteString(node.Data)
-		case node.Type != html.ElementNode || holdsCode(node.DataAtom):
-			continue
-		case breaksLine(node.DataAtom):
-			text.WriteByte(' ')
-			writeChildren(text, node)
-			text.WriteByte(' ')
-		default:
-			writeChildren(text, node)
-		}
-	}
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// holdsCode is true for the elements whose text is a script, styles or unparsed markup.
-func holdsCode(element atom.Atom) bool {
-	switch element {
-	case atom.Script, atom.Style, atom.Noscript, atom.Iframe:
-		return true
-	default:
-		return false
-	}
-}
-
-func breaksLine(element atom.Atom) bool {
-	switch element {
-	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Br, atom.Caption, atom.Dd, atom.Details,
-		atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption, atom.Figure, atom.Footer, atom.Form,
-		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Header, atom.Hr, atom.Legend, atom.Li,
-		atom.Main, atom.Nav, atom.Ol, atom.Option, atom.P, atom.Pre, atom.Section, atom.Summary,
-		atom.Table, atom.Td, atom.Th, atom.Title, atom.Tr, atom.Ul:
-		return true
-	default:
-		return false
-	}
 }

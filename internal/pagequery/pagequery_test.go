@@ -144,6 +144,7 @@ func TestWhatWasNotSeenIsUnknown(t *testing.T) {
 		assert.Contains(t, result.Problem, "512")
 	}
 	assert.Equal(t, []string{"K-1"}, extract(t, "jsonld:Product.sku", deep).Values)
+	assert.Contains(t, extract(t, "css:h1", strings.Repeat("<p>", maxTags+1)).Problem, "tags")
 
 	extractors, err := ParseExtractors([]string{"a=css:h1", "b=css:footer"})
 	require.NoError(t, err)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/politely/politely/crawler"
+	"github.com/politely/politely/internal/pagequery"
 	"github.com/politely/politely/internal/pipeline"
 	"github.com/politely/politely/internal/report"
 )
@@ -58,6 +59,9 @@ func New(config Config) (*Server, error) {
 	shared, err := crawler.New(config.Crawler)
 	if err != nil {
 		return nil, err
+	}
+	if _, err := pagequery.ParseExtractors(config.Bounds.Job.Extract); err != nil { // or every client would be blamed for it
+		return nil, &crawler.ConfigError{Field: "Extract", Err: err}
 	}
 	// Find a store that cannot be used now, and not at the first job.
 	if _, err := config.Crawler.Store.Runs(context.Background()); err != nil {

@@ -37,7 +37,10 @@ function extractorNames() {
 /** Makes a column of the export, whatever its name. @returns {Column} */
 export function exportedColumn(/** @type {{name: string, numeric: boolean}} */ { name, numeric }) {
   const value = (/** @type {number} */ row) => cellOf(name, row);
-  if (extractorNames().includes(name)) return { name, title: name, value };
+  if (extractorNames().includes(name)) {
+    const isLong = texts("page." + name).some((text) => text.length > 20);
+    return { name, title: name, value, shape: isLong ? "wide" : undefined };
+  }
   const title = columnTitles[name] ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
   if (numeric) return numberColumn(name, title, (row) => (value(row) === "" ? null : Number(value(row))));
   if (columnsOfURLs.includes(name)) return { name, title, shape: "wide", value, draw: (row) => value(row) && linkToURL(value(row)) };
