@@ -75,6 +75,8 @@ func (p *Process) crawl(ctx context.Context, s *settings) error {
 		streamTo(p.Stdout, steps.Crawl)
 		summary.out = p.Stderr
 		summary.coloured = false
+	} else if s.pipeline.Job.Markdown {
+		display.log.Warn("--markdown has no effect without --stream; for files, crawl with --keep-bodies and use 'politely export markdown'")
 	}
 
 	result, err := steps.Run(ctx)

@@ -135,6 +135,36 @@ func TestMarkdownAndOptOutsAreInTheStream(t *testing.T) {
 	assert.True(t, n.content("crawl", n.site.URL, "--stream", "--markdown")["/"].Unchanged)
 }
 
+func TestANewExtractorAndMarkdownReadAKeptBody(t *testing.T) {
+	n := newNights(t)
+	n.pageWith("/", "<p>It costs <b>10</b>.</p>")
+	n.night(0, "--keep-bodies")
+	page := n.content("crawl", n.site.URL, "--keep-bodies", "--stream", "--markdown", "--extract", "price=css:b")["/"]
+	assert.Equal(t, values{"price": {"10"}}, page.Extracted)
+	assert.Contains(t, page.Markdown, "It costs **10**.")
+	assert.EqualValues(t, 1, n.bodies.Load())
+}
+
+func TestNoPageRestsOnTheFirstNightOfAnExtractor(t *testing.T) {
+	n := newNights(t)
+	n.environment["POLITELY_REVISIT_EVERY"] = "7"
+	paths := []string{"/a", "/b", "/c", "/d"}
+	n.page("/", paths...)
+	for _, path := range paths {
+		n.page(path)
+	}
+	for range 3 {
+		n.night(0)
+	}
+	for range 2 {
+		assert.Empty(t, n.night(0, "--extract", "heading=css:h1"))
+		pages := n.content("export", "pages")
+		for _, path := range paths {
+			assert.Equal(t, values{"heading": {"Page " + path}}, pages[path].Extracted)
+		}
+	}
+}
+
 func TestExtractorsComeFromAVariableOrAFile(t *testing.T) {
 	n := newNights(t)
 	n.page("/")
