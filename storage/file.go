@@ -39,7 +39,7 @@ type runFile struct {
 
 	urls   []cachedURL // the targets of recently read links, by ID modulo the length
 	index  urlIndex
-	sorter *linkSorter // nil until it is needed
+	sorter *LinkSorter // nil until it is needed
 
 	bodyReader *bodypack.Reader // nil for a draft
 }

@@ -19,14 +19,17 @@ type LinkPack struct {
 	details string   // as they are stored
 }
 
-// A linkSorter finds the repeats among one page's links after another's.
-type linkSorter struct {
+// Parts is for stores. It returns, for each of the page's links, the index of the one that stands for it, and the details.
+func (p *LinkPack) Parts() (order []uint32, details string) { return p.order, p.details }
+
+// A LinkSorter is for stores. It finds the repeats among one page's links after another's.
+type LinkSorter struct {
 	distinct []linkHead
 	// places has, by target, where in distinct it last went. A stale or shared slot only costs a repeat.
 	places [1 << 12]uint32
 }
 
-func (s *linkSorter) indexOf(head linkHead) uint32 {
+func (s *LinkSorter) indexOf(head linkHead) uint32 {
 	place := &s.places[int(head.to)%len(s.places)]
 	if int(*place) >= len(s.distinct) || s.distinct[*place] != head {
 		*place = uint32(len(s.distinct))
@@ -37,7 +40,7 @@ func (s *linkSorter) indexOf(head linkHead) uint32 {
 
 func (f *runFile) PackLinks(ctx context.Context, from queue.ID) (links []Link, pack *LinkPack, err error) {
 	if f.sorter == nil {
-		f.sorter = new(linkSorter)
+		f.sorter = new(LinkSorter)
 	}
 	err = f.view(ctx, func(b *buckets) error {
 		value, hasResult, err := b.linksOf(from)
@@ -49,7 +52,7 @@ func (f *runFile) PackLinks(ctx context.Context, from queue.ID) (links []Link, p
 	return links, pack, err
 }
 
-func (s *linkSorter) pack(value []byte) ([]Link, *LinkPack, error) {
+func (s *LinkSorter) pack(value []byte) ([]Link, *LinkPack, error) {
 	c, isFormat1, err := openRecord(value)
 	if err != nil || isFormat1 {
 		links, err := decodeLinks(nil, value)
@@ -61,9 +64,24 @@ func (s *linkSorter) pack(value []byte) ([]Link, *LinkPack, error) {
 		pack.order[i] = s.indexOf(readHead(&c))
 	}
 	pack.details = c.ReadRest()
+	return s.distinctLinks(), pack, damageIn(&c)
+}
+
+// Pack gives what [LinkPacker.PackLinks] returns. head describes each link, and details holds the rest of them in any form.
+func (s *LinkSorter) Pack(count int, head func(i int) (to queue.ID, kind LinkKind, nofollow bool), details string) ([]Link, *LinkPack) {
+	pack := &LinkPack{order: make([]uint32, count), details: details}
+	s.distinct = s.distinct[:0]
+	for i := range pack.order {
+		to, kind, nofollow := head(i)
+		pack.order[i] = s.indexOf(linkHead{to, kind, nofollow})
+	}
+	return s.distinctLinks(), pack
+}
+
+func (s *LinkSorter) distinctLinks() []Link {
 	links := make([]Link, len(s.distinct))
 	for i, head := range s.distinct {
 		links[i].To, links[i].Kind, links[i].Nofollow = head.to, head.kind, head.nofollow
 	}
-	return links, pack, damageIn(&c)
+	return links
 }

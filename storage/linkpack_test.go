@@ -15,8 +15,7 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-func TestPackedLinksArriveWholeInAnotherRun(t *testing.T) {
-	t.Parallel()
+func packedLinksArriveWholeInAnotherRun(t *testing.T, store storage.Store) {
 	random := rand.New(rand.NewPCG(304, 1))
 	links := make([]storage.Link, 20_000)
 	for i := range links {
@@ -29,7 +28,6 @@ func TestPackedLinksArriveWholeInAnotherRun(t *testing.T) {
 			Fragment: strings.Repeat("f", random.IntN(3)),
 		}
 	}
-	store := storage.NewFolder(t.TempDir())
 	first := begin(t, store)
 	first.enqueue(home, wanted(queue.RolePage, 0))
 	first.commit(storage.Batch{Results: []storage.Result{fetched(first.tasks()[0], slices.Clone(links)...)}})

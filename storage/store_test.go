@@ -58,6 +58,7 @@ func TestTheContract(t *testing.T) {
 			"ABodyOutlivesTheRunThatFetchedIt":           aBodyOutlivesTheRunThatFetchedIt,
 			"ACrawlKeepsTheBodiesOfARunDeletedBesideIt":  aCrawlKeepsTheBodiesOfARunDeletedBesideIt,
 			"RandomNightsKeepExactlyTheBodiesInUse":      randomNightsKeepExactlyTheBodiesInUse,
+			"PackedLinksArriveWholeInAnotherRun":         packedLinksArriveWholeInAnotherRun,
 			"ASiteRecordOutlastsTheRuns":                 aSiteRecordOutlastsTheRuns,
 			"ASiteLockHasOneHolder":                      aSiteLockHasOneHolder,
 			"UpdatesOfASiteRecordTakeTurns":              updatesOfASiteRecordTakeTurns,

@@ -15,7 +15,7 @@ var errNotOpen = errors.New("another process is starting the run")
 
 // Begin implements [storage.Store]. If the site's run has a live writer, it joins that run.
 func (s *Store) Begin(ctx context.Context, site storage.Site, fresh bool) (storage.Writer, error) {
-	w := &writer{reader: reader{store: s}, starter: true}
+	w := &writer{reader: newReader(s), starter: true}
 	for {
 		err := w.startSession(ctx, func(tx pgx.Tx) (runRow, error) { return s.begin(ctx, tx, site, fresh) })
 		if err == nil {
@@ -92,7 +92,7 @@ func (s *Store) lockSite(ctx context.Context, tx pgx.Tx, siteKey string) (last r
 
 // Join implements [storage.SharedStore]. It returns [storage.ErrEnded] if the run is not under way.
 func (s *Store) Join(ctx context.Context, runID string) (storage.Writer, error) {
-	w := &writer{reader: reader{store: s}}
+	w := &writer{reader: newReader(s)}
 	w.ID = runID
 	if err := w.Rejoin(ctx); err != nil {
 		return nil, err

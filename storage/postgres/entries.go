@@ -5,7 +5,6 @@ import (
 
 	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/internal/wire"
-	"github.com/politely/politely/storage"
 )
 
 // The columns of the table url that a commit can change, and their types as arrays.
@@ -15,17 +14,6 @@ const (
 		"$9::int2[], $10::int2[], $11::int2[], $12::int4[], $13::int8[], $14::bytea[]"
 	entryColumns = "u.ref, u.url, " + stateColumns
 )
-
-// An entryRow holds entryColumns, in types that the driver takes without reflection.
-type entryRow struct {
-	ref                                       int64
-	url                                       string
-	role, hops, skip, serves, outcome, reason int16
-	via, status                               int32
-	depth, slot                               int64
-	external, inSitemap                       bool
-	extra                                     []byte
-}
 
 // stateOf returns the values of stateColumns.
 func stateOf(e *queue.Entry) []any {
@@ -43,51 +31,46 @@ func extraOf(e queue.Entry) []byte {
 	return c.Bytes()
 }
 
+// inBinary is a query's first argument if its rows are read as raw values.
+var inBinary = pgx.QueryResultFormats{pgx.BinaryFormatCode}
+
+// integerIn reads a raw integer or boolean of any width, modulo that width.
+func integerIn(value []byte) (n uint64) {
+	for _, b := range value {
+		n = n<<8 | uint64(b)
+	}
+	return n
+}
+
+// An entryRow holds the raw values of entryColumns. Row.Scan would cost more than the server does.
+type entryRow [15][]byte
+
 func (r *entryRow) copyTo(e *queue.Entry) {
-	e.ID = queue.ID(r.ref)
-	e.URL = r.url
-	e.Role = queue.Role(r.role)
-	e.Depth = queue.Depth(r.depth)
-	e.Hops = uint8(r.hops)
-	e.Via = queue.Pattern(r.via)
-	e.Skip = queue.Skip(r.skip)
-	e.External = r.external
-	e.InSitemap = r.inSitemap
-	e.Serves = queue.Role(r.serves)
-	e.Outcome = uint8(r.outcome)
-	e.Reason = uint8(r.reason)
-	e.Status = uint16(r.status)
-	e.Slot = queue.Cursor(r.slot)
+	e.ID = queue.ID(integerIn(r[0]))
+	e.URL = string(r[1])
+	e.Role = queue.Role(integerIn(r[2]))
+	e.Depth = queue.Depth(integerIn(r[3]))
+	e.Hops = uint8(integerIn(r[4]))
+	e.Via = queue.Pattern(integerIn(r[5]))
+	e.Skip = queue.Skip(integerIn(r[6]))
+	e.External = integerIn(r[7]) != 0
+	e.InSitemap = integerIn(r[8]) != 0
+	e.Serves = queue.Role(integerIn(r[9]))
+	e.Outcome = uint8(integerIn(r[10]))
+	e.Reason = uint8(integerIn(r[11]))
+	e.Status = uint16(integerIn(r[12]))
+	e.Slot = queue.Cursor(integerIn(r[13]))
 }
 
-// scanEntry reads entryColumns, and then any others.
-func scanEntry(from pgx.CollectableRow, others ...any) (e queue.Entry, err error) {
-	var r entryRow
-	targets := []any{
-		&r.ref, &r.url, &r.role, &r.depth, &r.hops, &r.via, &r.skip, &r.external, &r.inSitemap,
-		&r.serves, &r.outcome, &r.reason, &r.status, &r.slot, &r.extra,
+// scanEntry reads entryColumns from a query that is inBinary. It returns any other values, which are valid until the next row.
+func scanEntry(from pgx.CollectableRow) (e queue.Entry, rest [][]byte, err error) {
+	values := from.RawValues()
+	row := (*entryRow)(values)
+	row.copyTo(&e)
+	if encoded := row[len(row)-1]; len(encoded) > 0 {
+		extra := wire.NewReader(encoded)
+		e.Fields(&extra)
+		err = extra.Err()
 	}
-	if err := from.Scan(append(targets, others...)...); err != nil {
-		return e, err
-	}
-	r.copyTo(&e)
-	extra := wire.NewReader(r.extra)
-	e.Fields(&extra)
-	return e, extra.Err()
-}
-
-// scanRecord reads entryColumns and the facts.
-func scanRecord(from pgx.CollectableRow) (storage.Record, error) {
-	record, _, err := scanRecordAndSlot(from)
-	return record, err
-}
-
-func scanRecordAndSlot(from pgx.CollectableRow) (storage.Record, queue.Cursor, error) {
-	var facts []byte
-	e, err := scanEntry(from, &facts)
-	if err != nil {
-		return storage.Record{}, 0, err
-	}
-	record, err := storage.NewRecord(&e, facts)
-	return record, e.Slot, err
+	return e, values[len(row):], err
 }

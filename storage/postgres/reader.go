@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -14,12 +13,6 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-const (
-	recordsPerQuery = 500
-	linksPerQuery   = 20_000
-	maxCachedURLs   = 128 << 10
-)
-
 // A reader asks for many rows at once where its callers ask for one after another.
 type reader struct {
 	store *Store
@@ -28,15 +21,23 @@ type reader struct {
 	// snapshot is set for a run that may change while it is read. Its connection is its own.
 	snapshot pgx.Tx
 
-	records   readAhead[string, storage.Record] // by key
-	links     readAhead[queue.ID, *linkColumns]
-	lastLinks *linkColumns // their URLs are likely to be wanted next
-	urls      map[queue.ID]string
+	records blockCache[storedRecord]
+	heldIDs map[string]queue.ID // by key, of the held records that have results
+	links   blockCache[storedLinks]
+	urls    blockCache[string]
+
+	lastLinks storedLinks         // their URLs are likely to be wanted next
+	looseURLs map[queue.ID]string // that were read without their blocks
+	sorter    *storage.LinkSorter // nil until links are packed
+}
+
+func newReader(store *Store) reader {
+	return reader{store: store, heldIDs: map[string]queue.ID{}}
 }
 
 // Open implements [storage.Store]. A run that is being written is read as it stands now.
 func (s *Store) Open(ctx context.Context, runID string) (storage.Reader, error) {
-	r := &reader{store: s}
+	r := new(newReader(s))
 	err := s.do(ctx, func(db *pgxpool.Pool) (err error) {
 		r.runRow, err = s.findRun(ctx, db, runID)
 		if err != nil || r.State.Finished() {
@@ -48,6 +49,9 @@ func (s *Store) Open(ctx context.Context, runID string) (storage.Reader, error) 
 		return nil, err
 	}
 	r.siteKey = r.Site.Key()
+	r.records.used = &s.cached.records
+	r.links.used = &s.cached.links
+	r.urls.used = &s.cached.urls
 	return r, nil
 }
 
@@ -69,6 +73,9 @@ func (r *reader) takeSnapshot(ctx context.Context, db *pgxpool.Pool) error {
 }
 
 func (r *reader) Close() error {
+	r.records.release()
+	r.links.release()
+	r.urls.release()
 	if r.snapshot != nil {
 		_ = r.snapshot.Conn().Close(context.Background()) // nothing was written
 	}
@@ -99,96 +106,9 @@ func (r *reader) vanished() error {
 	return fmt.Errorf("run %s was deleted from %s while it was being read", r.ID, r.store)
 }
 
-// The shifts leave the run's part of a ref.
-const urlsWithResults = "politely.url u left join politely.result p on p.ref = (u.ref >> 32 << 32) + slot "
-
-const selectRecords = "select " + entryColumns + ", facts from " + urlsWithResults
-
-// recordsFrom needs an ID that the run has.
-func (r *reader) recordsFrom(ctx context.Context, first queue.ID, count int) ([]storage.Record, error) {
-	count = min(count, r.Counts.URLs-int(first)+1)
-	records, err := query(ctx, r, scanRecord, selectRecords+"where u.ref between $1 and $2 order by u.ref",
-		r.ref(first), r.ref(first)+int64(count)-1)
-	if err == nil && len(records) != count {
-		err = r.vanished()
-	}
-	return records, err
-}
-
-func (r *reader) Records(ctx context.Context) iter.Seq2[storage.Record, error] {
-	return func(yield func(storage.Record, error) bool) {
-		for first := 1; first <= r.Counts.URLs; first += recordsPerQuery {
-			records, err := r.recordsFrom(ctx, queue.ID(first), recordsPerQuery)
-			if err != nil {
-				yield(storage.Record{}, err)
-				return
-			}
-			for _, record := range records {
-				if !yield(record, nil) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (r *reader) Record(ctx context.Context, id queue.ID) (storage.Record, error) {
-	if id == 0 || int(id) > r.Counts.URLs {
-		return storage.Record{}, storage.ErrNotFound
-	}
-	return firstOf(r.recordsFrom(ctx, id, 1))
-}
-
-func (r *reader) Find(ctx context.Context, url string) (storage.Record, error) {
-	return r.find(ctx, url, queue.RolePage)
-}
-
-func (r *reader) FindSitemap(ctx context.Context, url string) (storage.Record, error) {
-	return r.find(ctx, url, queue.RoleSitemap)
-}
-
-func (r *reader) find(ctx context.Context, url string, role queue.Role) (storage.Record, error) {
-	spelled := queue.SpelledKey(url, role)
-	if record, ok := r.records.get(spelled); ok {
-		if record.HTML != nil {
-			record.HTML = new(*record.HTML) // the caller may change it
-		}
-		return record, nil
-	}
-	found, err := queryOne(ctx, r, scanRecord, selectRecords+"where key = $1", r.key(spelled))
-	if key := queue.Key(url, role); key != spelled && errors.Is(err, storage.ErrNotFound) {
-		found, err = queryOne(ctx, r, scanRecord, selectRecords+"where key = $1", r.key(key))
-	}
-	if err != nil {
-		return storage.Record{}, err
-	}
-	if r.State.Finished() && r.records.plan(found.ID) > 1 {
-		ahead, _ := r.recordsFrom(ctx, found.ID, readAheadSize) // only a cache
-		for _, record := range ahead {
-			r.records.put(queue.SpelledKey(record.URL, record.Role), record)
-		}
-	}
-	return found, nil
-}
-
-// Completed does not use the snapshot, which is for one goroutine. A run's commits take turns, so slots appear in order.
-func (r *reader) Completed(ctx context.Context, after queue.Cursor, limit int) (records []storage.Record, next queue.Cursor, err error) {
-	err = r.store.do(ctx, func(db *pgxpool.Pool) error {
-		next = after
-		scan := func(from pgx.CollectableRow) (record storage.Record, err error) {
-			record, next, err = scanRecordAndSlot(from)
-			return record, err
-		}
-		records, err = collect(ctx, db, scan, "select "+entryColumns+`, facts
-			from (select ref, url, facts from politely.result where ref > $1 and ref <= $2 order by ref limit $3) p
-			join politely.url u on u.ref = p.url order by p.ref`, r.slotRef(after), r.ref(lastID), limit)
-		return err
-	})
-	return records, next, err
-}
-
 func (r *reader) Hosts(ctx context.Context) iter.Seq2[storage.Host, error] {
-	return inOrder[storage.Host](ctx, r, recordsPerQuery,
+	const hostsPerQuery = 500
+	return inOrder[storage.Host](ctx, r, hostsPerQuery,
 		`select key from politely.host where run = $1 and record is not null order by name collate "C"`,
 		`select record from unnest($1::uuid[]) with ordinality as k (key, n)
 			join politely.host h on h.key = k.key and h.run = $2 order by n`)

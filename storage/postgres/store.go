@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -28,6 +29,9 @@ type Options struct {
 type Store struct {
 	config *pgxpool.Config
 	lease  time.Duration
+
+	// cached counts the bytes that the open readers keep.
+	cached struct{ records, links, urls atomic.Int64 }
 
 	mu sync.Mutex // guards the making of the pools
 	// Renewals have connections of their own, so that no queue of commits can make a lease expire.

@@ -22,13 +22,14 @@ func (c *commit) read(updates []*queue.Update) error {
 		}
 	}
 	_, err := collect(c.ctx, c.tx, func(from pgx.CollectableRow) (n int, err error) {
-		e, err := scanEntry(from, &n)
+		e, rest, err := scanEntry(from)
 		if err == nil {
+			n = int(integerIn(rest[0]))
 			updates[n-1].Before = e
 		}
 		return n, err
 	}, "select "+entryColumns+`, n from unnest($1::uuid[], $2::int8[]) with ordinality as k (wanted, known, n)
-		join politely.url u on u.ref = coalesce(k.known, (select ref from politely.url where key = k.wanted))`, keys, refs)
+		join politely.url u on u.ref = coalesce(k.known, (select ref from politely.url where key = k.wanted))`, inBinary, keys, refs)
 	return err
 }
 

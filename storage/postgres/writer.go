@@ -37,16 +37,13 @@ func (w *writer) Close() error {
 	return nil
 }
 
-// adopt takes the run as it now stands, and drops what was cached of it. It
-// leaves alone what Completed and Bodies use from other goroutines.
+// adopt takes the run as it now stands. It leaves alone what Completed and Bodies use from other goroutines.
 func (w *writer) adopt(r runRow) {
 	if w.number == 0 {
 		w.number = r.number
 		w.siteKey = r.Site.Key()
 	}
 	w.runRow.Run = r.Run
-	w.links = readAhead[queue.ID, *linkColumns]{}
-	w.lastLinks = nil
 }
 
 // transact runs a transaction for as long as the session lasts. It may repeat the action.
@@ -94,10 +91,10 @@ func (w *writer) lockRun(ctx context.Context, tx pgx.Tx) (r runRow, err error) {
 
 func (w *writer) Tasks(ctx context.Context, host string, limit int) ([]queue.Task, error) {
 	return query(ctx, &w.reader, func(from pgx.CollectableRow) (queue.Task, error) {
-		e, err := scanEntry(from)
+		e, _, err := scanEntry(from)
 		return e.Task, err
 	}, "select "+entryColumns+` from (select rank, ref from politely.queue where host = $1 order by rank, ref limit $2) q
-		join politely.url u using (ref) order by rank, u.ref`, w.key(host), limit)
+		join politely.url u using (ref) order by rank, u.ref`, inBinary, w.key(host), limit)
 }
 
 // RobotsFile falls back on any run's, and makes each process fetch again a file that is older than its own part in the run.
