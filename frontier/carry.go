@@ -24,6 +24,6 @@ func (f *Frontier) carry(result *storage.Result) {
 // mayPackLinks reports that nothing but the store will read the texts of a page's links, or change the list.
 func (f *Frontier) mayPackLinks(task *queue.Task) bool {
 	textsAreRead := task.Role == queue.RoleSitemap || f.config.Consumed || f.scope.hasLogin
-	mayChange := task.Unlinked > 0 || f.config.Renderer != nil || f.config.Keeper != nil
+	mayChange := task.Unlinked > 0 || f.config.Renderer != nil
 	return !textsAreRead && !mayChange
 }

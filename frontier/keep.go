@@ -40,24 +40,21 @@ func (f *Frontier) keep(a *attempt, earlier *storage.Record) {
 // carryOver turns a 304 into the earlier response. It leaves the 304 as it is if the page must be fetched in full after all.
 func (f *Frontier) carryOver(a *attempt, earlier *storage.Record) {
 	carried := a.response
-	pack := f.config.Baseline.CarryOver(earlier, &carried, f.mayPackLinks(&a.Task))
-	if carried.NotModified() || f.keeps(a) && !f.revive(a.request, &carried) {
+	rereads := f.keeps(a) && f.config.Baseline.MustReread(a.URL, earlier.Known())
+	pack := f.config.Baseline.CarryOver(earlier, &carried, f.mayPackLinks(&a.Task) && !rereads)
+	switch {
+	case carried.NotModified():
+		return
+	case rereads:
+		if !f.config.Keeper.Reread(f.requests, a.request, &carried) {
+			return
+		}
+		toLive(f.scope.mapping, &carried)
+	case f.keeps(a) && !f.config.Keeper.Has(f.requests, carried.Page.Kept):
 		return
 	}
 	a.response = carried
 	a.pack = pack
-}
-
-// revive reports whether the kept response can stand for the page.
-func (f *Frontier) revive(request *scheduler.Request, carried *scheduler.Response) bool {
-	if !f.config.Baseline.MustReread(request.PageURL(), &carried.Page) {
-		return f.config.Keeper.Has(f.requests, carried.Page.Kept)
-	}
-	if !f.config.Keeper.Reread(f.requests, request, carried) {
-		return false
-	}
-	toLive(f.scope.mapping, carried)
-	return true
 }
 
 // forgetKept is for a run that keeps no bodies. Those of the records that it carries on would never be freed.

@@ -21,25 +21,41 @@ func (p *Process) exportCommand() *cobra.Command {
 		path   string
 	)
 	command := &cobra.Command{
-		Use:   "export pages|links|findings|causes|sources|checks|hosts",
-		Short: "Write a run's records as JSON Lines or CSV",
+		Use:   "export pages|links|findings|causes|sources|checks|hosts|markdown|warc",
+		Short: "Write a run's records as JSON Lines or CSV, or its pages as Markdown or WARC",
 		Example: `  politely export pages --out pages.csv
-  politely export links | jq -r .to`,
-		ValidArgs: []string{"pages", "links", "findings", "causes", "sources", "checks", "hosts"},
+  politely export links | jq -r .to
+  politely export pages --extract price=css:.price   # these need a crawl with --keep-bodies
+  politely export markdown --out pages
+  politely export warc --out site.warc.gz`,
+		ValidArgs: []string{"pages", "links", "findings", "causes", "sources", "checks", "hosts", "markdown", "warc"},
 		Args:      oneOfValidArgs,
 	}
 	addFlag(command.Flags(), "format", option.Choice(&format, report.JSONLines, report.CSV), "how to write the rows")
-	addFlag(command.Flags(), "out", option.Text(&path, "FILE", ""), "where to write them, or else to standard output; its extension chooses the format")
+	addFlag(command.Flags(), "out", option.Text(&path, "FILE", ""),
+		"the file, whose extension chooses the format, or markdown's folder; otherwise standard output")
 	choice := p.chooseRun(command)
+	choice.expose(command.Flags(), "extract")
 	choice.exposeGroup(command.Flags(), option.Audit)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := chooseFormatByExtension(command, path); err != nil {
+		ctx, what := command.Context(), args[0]
+		if err := checkExportFlags(command, what, path); err != nil {
 			return err
+		}
+		if what == "markdown" {
+			return p.exportMarkdown(ctx, choice, path)
 		}
 		if err := choice.checkWritable("out", strings.TrimPrefix(path, "-")); err != nil {
 			return err
 		}
-		return p.writeTo(path, func(out io.Writer) error { return p.export(command.Context(), out, args[0], format, choice) })
+		switch what {
+		case "warc":
+			return p.exportWARC(ctx, choice, path)
+		case "pages":
+			return p.exportPages(ctx, choice, format, path)
+		default:
+			return p.writeTo(path, func(out io.Writer) error { return p.export(ctx, out, what, format, choice) })
+		}
 	}
 	return command
 }
@@ -50,8 +66,6 @@ func (p *Process) export(ctx context.Context, out io.Writer, what string, format
 	}
 	return p.read(ctx, choice, func(run storage.Reader) error {
 		switch what {
-		case "pages":
-			return report.WritePages(ctx, out, format, run, choice.pipeline.Audit.Agent)
 		case "links":
 			return report.WriteRows(out, format, report.Links(ctx, run))
 		case "hosts":

@@ -70,7 +70,7 @@ func TestTheViewsAgreeWithTheExports(t *testing.T) {
 		assert.Equal(t, []string{storage.Reason(reason).String()}, testdb.Query(t, database, "select reason from politely.pages where status = 200"))
 	}
 	for kind := range storage.LinkVisited + 1 {
-		testdb.Exec(t, database, fmt.Sprintf("update politely.result set link_flags = array_fill(%d, array[(length(link_heads) / 6)])", kind))
+		testdb.Exec(t, database, fmt.Sprintf("update politely.result set link_heads = decode(repeat('00000001%02x00', length(link_heads) / 6), 'hex')", int(kind)))
 		assert.Equal(t, []string{kind.String()}, testdb.Query(t, database, "select distinct kind from politely.links"))
 	}
 }

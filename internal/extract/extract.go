@@ -26,6 +26,8 @@ type Options struct {
 	Markdown, KeepMarkdown bool
 	// Queries are evaluated on each page, and their results put among the facts.
 	Queries pagequery.Set
+	// OnlyContent leaves out the links, and all facts of the HTML but those results.
+	OnlyContent bool
 }
 
 // A Pool has a page reader for each core, for all workers to share: a reader's

@@ -15,6 +15,7 @@ import (
 	"github.com/politely/politely/internal/scheduler"
 	"github.com/politely/politely/internal/trap"
 	"github.com/politely/politely/storage"
+	"github.com/politely/politely/storage/facts"
 )
 
 // A pageReader reads one page at a time.
@@ -58,6 +59,10 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 	extracted, tested := options.Queries.Evaluate(request.PageURL(), body, &page.Response)
 	if options.Markdown || options.KeepMarkdown {
 		response.Markdown = r.content.Read(body, maintext.Options{URL: request.PageURL(), XHTML: isXML, Markdown: true}).Markdown
+	}
+	if options.OnlyContent {
+		page.HTML = &facts.HTML{Extracted: extracted, Tested: tested}
+		return
 	}
 	scanner := &r.scanner
 	if options.Deliver || options.KeepText {

@@ -75,6 +75,7 @@ func (r *Response) Read(request *scheduler.Request, stored *storage.Page, extrac
 	page.HTML = nil
 	page.Canonical = ""
 	page.LinkHeader = 0
+	page.Truncated = stored.Kept.Cut
 	switch {
 	case stored.Rendered():
 		response.Header = maps.Clone(r.Header)

@@ -19,12 +19,19 @@ import (
 
 // WritePages writes "export pages" as JSON Lines or CSV: a row for every URL in scope, fetched or not.
 func WritePages(ctx context.Context, out io.Writer, format Format, run storage.Reader, searchEngine string) error {
+	return WritePageRows(out, format, PageColumns(run), func(write func(*columns.Row) error) error {
+		return EachPageRow(ctx, run, searchEngine, write)
+	})
+}
+
+// WritePageRows writes the rows that writeAll gives it. Only CSV takes its columns from table.
+func WritePageRows(out io.Writer, format Format, table []columns.Column, writeAll func(write func(*columns.Row) error) error) error {
 	buffered := bufio.NewWriterSize(out, outputBufferSize)
 	write := jsonPageWriter(buffered)
 	if format == CSV {
-		write = csvPageWriter(buffered, PageColumns(run))
+		write = csvPageWriter(buffered, table)
 	}
-	err := EachPageRow(ctx, run, searchEngine, write)
+	err := writeAll(write)
 	return cmp.Or(err, buffered.Flush())
 }
 
@@ -163,7 +170,7 @@ func (e *PageEncoder) appendCell(line []byte, cell *columns.Cell) []byte {
 	case columns.Line:
 		return e.appendString(line, cell.Text, Plain)
 	case columns.Lines:
-		return e.appendString(line, cell.Text, plainLines)
+		return e.appendString(line, cell.Text, PlainLines)
 	case columns.Integer:
 		return strconv.AppendInt(line, cell.Whole, 10)
 	case columns.Decimal:
@@ -200,7 +207,7 @@ func (e *PageEncoder) appendNamedLists(line []byte, results []facts.Extracted) [
 		line = append(line, separator...)
 		line = e.appendString(line, result.Name, Plain)
 		line = append(line, ':')
-		line = e.appendList(line, result.Values, plainLines)
+		line = e.appendList(line, result.Values, PlainLines)
 		separator = ","
 	}
 	return append(line, '}')

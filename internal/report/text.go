@@ -49,8 +49,8 @@ func isPrintableASCII(text string) bool {
 	return true
 }
 
-// plainLines is [Plain] for text of several lines. It keeps line ends, and the tabs that indent code.
-func plainLines(text string) string {
+// PlainLines is [Plain] for text of several lines. It keeps line ends, and the tabs that indent code.
+func PlainLines(text string) string {
 	return strings.Map(func(r rune) rune {
 		if isUnsafe(r) && !isLayout(r) {
 			return unicode.ReplacementChar
