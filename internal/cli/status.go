@@ -10,7 +10,7 @@ import (
 // A status is progress as people want it.
 type status struct {
 	done, queued, disallowed int
-	rate                     float64       // URLs per second
+	rate                     float64       // URLs asked per second
 	left                     time.Duration // for what is queued so far; 0 if unknown
 	isTooEarly               bool          // for a rate
 	waiting                  string
@@ -65,19 +65,25 @@ const (
 type speedometer struct{ older, newer sample }
 
 type sample struct {
-	at   time.Time
-	done int
+	at    time.Time
+	done  int
+	asked int // of those; the others were carried from an earlier run
+}
+
+func newSample(progress frontier.Progress, now time.Time) sample {
+	done := progress.Fetched + progress.Failed
+	return sample{at: now, done: done, asked: done - progress.Carried}
 }
 
 // begin takes the first sample, and reports whether it could: not before the run has been opened.
 func (m *speedometer) begin(progress frontier.Progress, now time.Time) bool {
-	m.older = sample{at: now, done: progress.Fetched + progress.Failed}
+	m.older = newSample(progress, now)
 	m.newer = m.older
 	return progress.URLs > 0
 }
 
 func (m *speedometer) add(current sample, span time.Duration) {
-	if current.done < m.older.done { // a resume has queued failed URLs again
+	if current.done < m.older.done { // URLs have been queued again
 		m.older = current
 		m.newer = current
 	} else if current.at.Sub(m.newer.at) > span {
@@ -87,17 +93,19 @@ func (m *speedometer) add(current sample, span time.Duration) {
 }
 
 func (m *speedometer) read(progress frontier.Progress, now time.Time) status {
-	s := status{done: progress.Fetched + progress.Failed, queued: progress.Queued, disallowed: progress.Disallowed}
+	current := newSample(progress, now)
+	s := status{done: current.done, queued: progress.Queued, disallowed: progress.Disallowed}
 	s.pace = progress.Pace
 	span := fixedPaceSpan
 	if s.pace != nil {
 		span = autoPaceSpan
 	}
-	m.add(sample{at: now, done: s.done}, span)
+	m.add(current, span)
 	s.isTooEarly = s.done == m.older.done && now.Sub(m.older.at) < logInterval/2
 	if s.done > m.older.done {
-		s.rate = float64(s.done-m.older.done) / now.Sub(m.older.at).Seconds()
-		s.left = time.Duration(float64(s.queued)/s.rate) * time.Second
+		seconds := now.Sub(m.older.at).Seconds()
+		s.rate = float64(max(current.asked-m.older.asked, 0)) / seconds
+		s.left = time.Duration(seconds*float64(s.queued)/float64(s.done-m.older.done)) * time.Second
 	}
 	if wait := progress.Wait; wait != nil && wait.Until.After(now) {
 		s.waiting = wait.Cause + " " + roughly((wait.Until.Sub(now) + time.Second).Truncate(time.Second))

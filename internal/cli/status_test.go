@@ -39,3 +39,12 @@ func TestStatusFollowsAnAutomaticPace(t *testing.T) {
 	}
 	assert.Equal(t, "1030 done, 600 queued, 0 disallowed, 2.0/s, 5m left; pace 2.0/s, 1 at once, giving way", line.String())
 }
+
+func TestCarriedResultsShortenTheTimeLeftButAreNoRequests(t *testing.T) {
+	var speed speedometer
+	start := time.Now()
+	speed.begin(frontier.Progress{}, start)
+	progress := frontier.Progress{Counts: storage.Counts{Fetched: 200, Queued: 600}}
+	progress.Carried = 190
+	assert.Equal(t, "200 done, 600 queued, 0 disallowed, 1.0/s, 30s left", speed.read(progress, start.Add(10*time.Second)).String())
+}
