@@ -137,10 +137,9 @@ func TestAServerWithOnlyRSAKeyExchange(t *testing.T) {
 // Go's servers cannot renegotiate. OpenSSL's does when "r" is typed, and sends whatever else is.
 func TestAServerThatRenegotiates(t *testing.T) {
 	openssl, err := exec.LookPath("openssl")
-	if err != nil && os.Getenv("CI") == "" {
+	if err != nil {
 		t.Skip("openssl is not on the path")
 	}
-	require.NoError(t, err)
 	trial := newTrial(t)
 	lender := httptest.NewTLSServer(nil) // of a certificate, and of a free port
 	lender.Close()

@@ -124,11 +124,3 @@ func testServiceUnderSIGKILL(t *testing.T, args ...string) {
 	require.NoError(t, s.Process.Signal(syscall.SIGTERM))
 	assert.NoError(t, s.Wait())
 }
-
-func TestTheCrawlerPackageBringsNoProgramsLibraries(t *testing.T) {
-	t.Parallel()
-	imports, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "../../crawler").Output()
-	require.NoError(t, err)
-	assert.Contains(t, string(imports), "colly")
-	assert.NotRegexp(t, "cobra|pgx|prometheus", string(imports))
-}

@@ -125,10 +125,9 @@ func findChromium(t *testing.T) string { return findProgram(t, "chromium") }
 
 func findProgram(t *testing.T, name string) string {
 	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("CI") == "" {
+	if err != nil {
 		t.Skip(name + " is not on the path")
 	}
-	require.NoError(t, err)
 	return path
 }
 

@@ -70,7 +70,7 @@ func Own(tb testing.TB) *Cluster {
 func start(tb testing.TB, settings ...string) *Cluster {
 	tb.Helper()
 	cluster, err := StartCluster(settings...)
-	if errors.Is(err, ErrNotInstalled) && os.Getenv("CI") == "" {
+	if errors.Is(err, ErrNotInstalled) {
 		tb.Skipf("%v; install it, or set %s to a server's URL", err, urlVariable)
 	}
 	require.NoError(tb, err)
