@@ -40,11 +40,10 @@ func (a *Audit) CompareWithLedger(ctx context.Context, earlier storage.Reader, l
 	told.sort()
 	a.earlier = earlierFindings{run: earlier, told: told, met: make([]bool, len(told.ids)), carried: ledger.Carried}
 
-	start := a.run.Run().Site.URLs[0]
-	before, errBefore := lookUp(ctx, earlier, start)
-	now, errNow := lookUp(ctx, a.run, start)
-	a.earlier.mayBeReread = before.Extractor != now.Extractor || earlier.Run().State == storage.StatePartial
-	return errors.Join(errBefore, errNow)
+	// A run reads its start page first, so no older release has read any other.
+	start, err := lookUp(ctx, earlier, a.run.Run().Site.URLs[0])
+	a.earlier.mayBeReread = start.Extractor != a.site.newestExtractor || earlier.Run().State == storage.StatePartial
+	return err
 }
 
 // findAgain audits the earlier run under this audit's settings. It takes only their reach from the noted findings.
@@ -170,15 +169,20 @@ func answersAlike(before, now *storage.Page) bool {
 
 // knownInBoth returns a URL's result in the earlier run and in this one. Either may be zero.
 func (w *walk) knownInBoth(url string) (before, now *storage.Page) {
-	earlier, err := lookUp(w.ctx, w.earlier.run, url)
+	before, now, err := lookUpInBoth(w.ctx, w.earlier.run, w.run, url)
 	w.fail(err)
-	later, err := lookUp(w.ctx, w.run, url)
-	w.fail(err)
+	return before, now
+}
+
+func lookUpInBoth(ctx context.Context, earlierRun, laterRun storage.Reader, url string) (before, now *storage.Page, err error) {
+	earlier, errEarlier := lookUp(ctx, earlierRun, url)
+	later, errLater := lookUp(ctx, laterRun, url)
+	err = errors.Join(errEarlier, errLater)
 	if later.Outcome == storage.Failed {
-		return earlier.Known(), &later.Page
+		return earlier.Known(), &later.Page, err
 	}
 	earlier, later = judged(earlier), judged(later)
-	return &earlier.Page, &later.Page
+	return &earlier.Page, &later.Page, err
 }
 
 // lookUp returns the record of a page or else of a sitemap, or a zero record. The URL may have a fragment.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/politely/politely/internal/columns"
 	"github.com/politely/politely/internal/indexing"
 	"github.com/politely/politely/internal/recrawl"
 	"github.com/politely/politely/internal/runstate"
@@ -185,7 +186,35 @@ func (a *Audit) verdictOn(ctx context.Context, f *Finding, told *runstate.Carrie
 			v = max(v, unknown)
 		}
 	}
+	if v == fixed && a.earlier.mayBeReread && !f.Check.needsWholeSite {
+		return a.verdictAfterUpgrade(ctx, told)
+	}
 	return v, nil
+}
+
+// verdictAfterUpgrade tells a fix from a finding that this release no longer makes of the same responses.
+func (a *Audit) verdictAfterUpgrade(ctx context.Context, told *runstate.CarriedFinding) (verdict, error) {
+	before, now, err := lookUpInBoth(ctx, a.earlier.run, a.run, told.URL)
+	if err != nil {
+		return unknown, err
+	}
+	if now.Outcome == storage.Fetched && !answersAlike(before, now) {
+		return fixed, nil
+	}
+	pages := told.Sources
+	if len(pages) == 0 {
+		pages = []string{told.URL}
+	}
+	for _, url := range pages {
+		before, now, err := lookUpInBoth(ctx, a.earlier.run, a.run, url)
+		if err != nil {
+			return unknown, err
+		}
+		if before.Extractor == now.Extractor || !columns.OnlyReread(before, now) {
+			return fixed, nil
+		}
+	}
+	return moot, nil
 }
 
 // lacksWholeView reports a check of the whole site that missed some pages, or the sitemap to hold them to.

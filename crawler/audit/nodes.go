@@ -226,6 +226,7 @@ func (x *index) indexHTML(n *node, r *storage.Record) {
 	n.template = templateOf(r)
 	x.noteTemplate(n.template, r.URL)
 	x.site.oldestExtractor = min(x.site.oldestExtractor, r.Extractor)
+	x.site.newestExtractor = max(x.site.newestExtractor, r.Extractor)
 	n.set(upgrades, r.HTML.UpgradesRequests)
 	x.site.upgradesRequests = x.site.upgradesRequests || r.HTML.UpgradesRequests
 	n.set(softNotFound, saysNotFound(r.HTML))

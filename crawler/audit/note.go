@@ -23,7 +23,7 @@ type NoteWriter struct {
 	counts  [Error + 1]int
 	found   toldList
 	tooMany bool // for found
-	faulty queue.IDSet
+	faulty  queue.IDSet
 	causes  map[CauseID]Severity
 }
 

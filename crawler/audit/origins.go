@@ -27,6 +27,7 @@ type siteIndex struct {
 	stoppedByNofollow bool    // at a start page
 	headTags          headTag // that any indexable page has
 	oldestExtractor   int     // that read any of the pages
+	newestExtractor   int     // another, if the run was resumed after an upgrade
 	fromRoot          bool    // no start URL limits the crawl to a folder
 	isPublic          bool    // not all of it is on the visitor's own computer
 	isFolder          bool    // it was read, whole, from a disk

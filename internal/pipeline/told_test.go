@@ -133,6 +133,44 @@ func TestAnotherExtractorChangesNothingAndHidesNoEdit(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(summary.Diff.Of(diff.FindingNew).Shown), "/broken")
 }
 
+func TestAnUpgradeFixesNothingAndHidesNoFix(t *testing.T) {
+	r := newRig(t)
+	const title = "<title>A title that is just as long as it should be</title>"
+	r.site.Handle("/", testsite.HTML(title+"<a href=/a>on</a>")).Handle("/a", testsite.HTML("<a href=/broken>on</a>"))
+	store := r.store
+	r.store = rewriter{Store: store, result: func(result *storage.Result) {
+		result.Page.Extractor--
+		if html := result.Page.HTML; html != nil && html.Title != "" {
+			html.Title += html.Title
+			result.Links = append(result.Links, storage.Link{URL: r.site.URL + "/misread"})
+			result.Candidates = append(result.Candidates, result.Candidates[0])
+		}
+	}}
+	require.Equal(t, 3, r.succeed(r.newPipeline()).Summary.Totals[audit.Error], "/misread, /broken, and no title on /a")
+
+	r.store = store
+	r.site.Handle("/a", testsite.HTML("<a href=/>home</a>"))
+	fixed := r.succeed(r.newPipeline()).Summary.Diff.Of(diff.FindingFixed)
+	assert.Equal(t, 1, fixed.Count, fixed.Shown)
+	assert.Contains(t, fmt.Sprint(fixed.Shown), "/broken")
+}
+
+func TestARunThatAnUpgradeCutsInTwoHasNothingNew(t *testing.T) {
+	r := newRig(t)
+	r.site.Page("/", "/a").Handle("/a", testsite.HTML(`<img alt="" src=/missing.png>`))
+	store := r.store
+	r.store = rewriter{Store: store, result: asAnOlderRelease}
+	r.succeed(r.newPipeline())
+	r.store = rewriter{Store: store, result: func(result *storage.Result) {
+		if result.Task.URL == r.site.URL+"/" {
+			asAnOlderRelease(result)
+		}
+	}}
+	summary := r.succeed(r.newPipeline()).Summary
+	assert.Positive(t, summary.Totals[audit.Error])
+	assert.Zero(t, summary.Diff.Of(diff.FindingNew).Count, summary.Diff.Of(diff.FindingNew).Shown)
+}
+
 func TestOnHTMLFiresForEachPageOfARecrawl(t *testing.T) {
 	r := newRig(t)
 	r.site.Handle("/", func(w http.ResponseWriter, request *http.Request) {
