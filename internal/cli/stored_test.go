@@ -32,6 +32,20 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 	}
 }
 
+func TestCSVColumnsKeepThePlacesOfTheFirstRelease(t *testing.T) {
+	s := newShell(t)
+	s.ok("crawl", s.Site().Page("/").URL)
+	for what, heading := range map[string]string{
+		"pages": "url,kind,outcome,reason,detail,robots_line,status,content_type,redirect_to,depth,in_sitemap,inlinks," +
+			"title,description,h1,lang,canonical,indexable,words,bytes,first_byte_ms,fetched_at,truncated,not_modified",
+		"links":    "from,to,fragment,kind,text,nofollow",
+		"findings": "id,check,severity,url,detail,sources,source_texts,source_count,state",
+		"hosts":    "host,requests,min_gap_ms,crawl_delay,disallowed,throttled,paused_ms,set_aside",
+	} {
+		assert.Regexp(t, "^"+heading+`\b`, s.ok("export", what, "--format", "csv"))
+	}
+}
+
 // onStored runs a test on a copy of a folder's files, and on one of its database.
 func onStored(t *testing.T, folder string, test func(s *shell, kind string)) {
 	t.Run(filepath.Base(folder)+"/bbolt", func(t *testing.T) {

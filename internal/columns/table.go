@@ -17,6 +17,7 @@ const (
 
 // table lists the columns in the order of every output. docs/exports.md describes those of the
 // export, and docs/embedding.md the rest. A column with a pairing is compared by the diff too.
+// Scripts read CSV by position, so a new column goes after those that have been released.
 var table = []Column{
 	{"url", line(func(r *Row) string { return r.URL }), everywhere, nil},
 	{"kind", line(kind), Export, nil},
@@ -30,7 +31,6 @@ var table = []Column{
 	{"depth", depth, Export, nil},
 	{"in_sitemap", boolean(func(r *Row) bool { return r.InSitemap }), everywhere, nil},
 	{"inlinks", integer(func(r *Row) int { return r.Inlinks }), Export, nil},
-	{"link_score", integer(func(r *Row) int { return r.LinkScore }), Export, nil},
 	{"title", line(func(r *Row) string { return r.html().Title }), everywhere, bothHTML},
 	{"description", line(func(r *Row) string { return r.html().Description }), everywhere, bothHTML},
 	{"h1", line(func(r *Row) string { return r.html().Heading }), everywhere, bothHTML},
@@ -38,14 +38,15 @@ var table = []Column{
 	{"canonical", line(func(r *Row) string { return r.Canonical }), everywhere, anyContent},
 	{"indexable", boolean(func(r *Row) bool { return r.Indexable }), Export, nil},
 	{"words", integer(func(r *Row) int { return r.html().Words }), everywhere, nil},
-	{"main_words", integer(func(r *Row) int { return r.html().MainWords }), Export, nil},
 	{"bytes", size, Export, sizedFiles},
 	{"first_byte_ms", decimal(func(r *Row) float64 { return Milliseconds(r.FirstByte) }), Export, nil},
 	{"fetched_at", line(func(r *Row) string { return Timestamp(r.FetchedAt) }), everywhere, nil},
-	{"checked_at", line(func(r *Row) string { return Timestamp(r.CheckedAt()) }), everywhere, nil},
-	{"carried", integer(func(r *Row) int { return r.Carried }), everywhere, nil},
 	{"truncated", boolean(func(r *Row) bool { return r.Truncated }), everywhere, nil},
 	{"not_modified", boolean(func(r *Row) bool { return r.NotModified }), everywhere, nil},
+	{"link_score", integer(func(r *Row) int { return r.LinkScore }), Export, nil},
+	{"main_words", integer(func(r *Row) int { return r.html().MainWords }), Export, nil},
+	{"checked_at", line(func(r *Row) string { return Timestamp(r.CheckedAt()) }), everywhere, nil},
+	{"carried", integer(func(r *Row) int { return r.Carried }), everywhere, nil},
 	{"rendered", boolean(func(r *Row) bool { return r.Rendered() }), everywhere, nil},
 	{"partly_rendered", boolean(func(r *Row) bool { return r.PartlyRendered() }), everywhere, nil},
 	{extractedColumn, extracted, everywhere, nil}, // see compareExtracted
