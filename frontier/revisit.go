@@ -81,7 +81,7 @@ func (f *Frontier) noteVisit(a *attempt) {
 	}
 	schedule.Note(a.plan, &a.Task, page)
 	if a.isFeed() {
-		moved := schedule.ReadFeed(a.plan, page, a.response.FeedEntries)
+		moved := schedule.ReadFeed(a.plan, a.URL, page, a.response.FeedEntries)
 		f.unsaved.batch.Enqueue = append(f.unsaved.batch.Enqueue, moved...)
 	}
 }

@@ -29,7 +29,7 @@ func (r Runs) Pages(ctx context.Context, visit func(Difference) error) error {
 		if err != nil {
 			return err
 		}
-		sameAsBefore := after.NotModified && onlyBaseline // a 304 says nothing of any other run
+		sameAsBefore := (after.NotModified || after.Carried > 0) && onlyBaseline // neither says anything of another run
 		if !isPage(after) || sameAsBefore {
 			continue
 		}

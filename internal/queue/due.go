@@ -12,8 +12,9 @@ const (
 	DueAsSample   // none of its template was in turn, or the one that was has changed
 	DueDistrusted // others of its template or site have changed without a sign
 
-	DueRestless // it changes often
+	DueRestless  // it changes often
 	DueNeighbour // it leads, or may lead, to a URL that came or went
+	DueAsHub     // it links to many pages like one that no link leads to
 	DueLostLinks
 	DueListing  // its entry in a sitemap or feed came, went or moved
 	DueFaulty   // it has an open error

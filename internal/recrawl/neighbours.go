@@ -1,6 +1,7 @@
 package recrawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/politely/politely/internal/linkgraph"
 	"github.com/politely/politely/internal/queue"
+	"github.com/politely/politely/internal/trap"
 	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
 )
@@ -21,11 +23,21 @@ type neighbours struct {
 	stillLinked queue.IDSet
 	// firstSample holds, for a new URL that is broken, the first sampled page that links to it.
 	firstSample map[queue.ID]queue.ID
+	hubs        []hub
+}
+
+// A hub is a carried page that links to pages of a sought pattern, and whose lastmod has not moved.
+type hub struct {
+	id    queue.ID
+	links int
 }
 
 func (r *review) followLinks(ctx context.Context) error {
 	n := neighbours{review: r, sought: map[uint16]bool{}, firstSample: map[queue.ID]queue.ID{}}
 	if err := n.findAdrift(ctx); err != nil {
+		return err
+	}
+	if err := n.seekAnnounced(ctx); err != nil {
 		return err
 	}
 	if err := n.flipRedirects(ctx); err != nil {
@@ -36,7 +48,9 @@ func (r *review) followLinks(ctx context.Context) error {
 	if err := n.eachEdge(ctx, isOwn, n.followOwn); err != nil {
 		return err
 	}
-	return n.eachEdge(ctx, func(u *urlState) bool { return u.is(carried) }, n.followCarried)
+	err := n.eachEdge(ctx, func(u *urlState) bool { return u.is(carried) }, n.followCarried)
+	n.askHubs()
+	return err
 }
 
 func (n *neighbours) findAdrift(ctx context.Context) error {
@@ -55,20 +69,34 @@ func (n *neighbours) findAdrift(ctx context.Context) error {
 			continue
 		}
 		u.traits |= adrift
-		n.sought[u.pattern] = true
-		if err := n.askParent(ctx, id); err != nil {
+		url, err := n.run.URL(ctx, id)
+		if err != nil {
+			return err
+		}
+		if err := n.seek(ctx, url); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// askParent asks for the page of the folder that a page lies in.
-func (n *neighbours) askParent(ctx context.Context, id queue.ID) error {
-	url, err := n.run.URL(ctx, id)
-	if err != nil {
-		return err
+// seekAnnounced looks for links to the new entries of feeds. A feed alone brings no page into a crawl.
+func (n *neighbours) seekAnnounced(ctx context.Context) error {
+	for _, url := range n.announced {
+		record, err := n.run.Find(ctx, url)
+		if record.ID == 0 && errors.Is(err, storage.ErrNotFound) {
+			err = n.seek(ctx, url)
+		}
+		if err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// seek has the pages asked that are likely to link to a URL: that of its folder, and those that link to others like it.
+func (n *neighbours) seek(ctx context.Context, url string) error {
+	n.sought[hashOfPattern(trap.Pattern(url))] = true
 	folder := weburl.Folder(strings.TrimSuffix(url, "/"))
 	for _, url := range []string{folder, strings.TrimSuffix(folder, "/")} {
 		parent, err := n.run.Find(ctx, url)
@@ -139,9 +167,29 @@ func (n *neighbours) followCarried(edge queue.Edge) {
 	from, to := &n.urls[edge.From], &n.urls[edge.To]
 	// The first pages with a broken link were asked. If they have all dropped it, the rest may have too.
 	mayBeMended := to.is(faulty) && !n.stillLinked.Has(edge.To)
-	mayHoldLostLink := from.is(undated) && to.is(isPage) && storage.LinkKind(edge.Kind).IsClick() && n.sought[to.pattern]
-	if to.is(flipped) || mayBeMended || mayHoldLostLink {
+	leadsToSought := len(n.sought) > 0 && to.is(isPage) && storage.LinkKind(edge.Kind).IsClick() && n.sought[to.pattern]
+	switch {
+	case to.is(flipped) || mayBeMended || leadsToSought && from.is(undated):
 		n.ask(edge.From, queue.DueNeighbour)
+	case leadsToSought:
+		if len(n.hubs) == 0 || n.hubs[len(n.hubs)-1].id != edge.From {
+			n.hubs = append(n.hubs, hub{id: edge.From})
+		}
+		n.hubs[len(n.hubs)-1].links++
+	}
+}
+
+// askHubs asks for the largest few in spite of their lastmod, which often does not move with a listing's items.
+func (n *neighbours) askHubs() {
+	const leastLinks, leastHubs, pagesPerHub = 5, 10, 50
+	counts := n.run.Run().Counts
+	room := max(leastHubs, counts.PagesOK/pagesPerHub) - n.hubsAsked
+	slices.SortStableFunc(n.hubs, func(a, b hub) int { return cmp.Compare(b.links, a.links) })
+	for i, hub := range n.hubs {
+		if i >= room || hub.links < leastLinks {
+			return
+		}
+		n.ask(hub.id, queue.DueAsHub)
 	}
 }
 

@@ -18,6 +18,8 @@ type review struct {
 	run       storage.Reader
 	urls      []urlState // by ID
 	redirects []queue.ID
+	announced []string // by feeds, and new
+	hubsAsked int
 	samples   samples
 	oldest    time.Time // of the carried pages
 }
@@ -106,14 +108,18 @@ func (r *review) add(record *storage.Record) {
 	u.traits = traitsOf(record)
 	if u.is(isPage) {
 		pattern := trap.Pattern(record.URL)
-		u.pattern = uint16(xxh3.HashString(pattern))
-		if strings.Contains(pattern, "page") || strings.Contains(pattern, "offset=") || strings.Contains(pattern, "start=") {
+		u.pattern = hashOfPattern(pattern)
+		if isPagination(pattern) {
 			u.traits |= paged
 		}
 	}
 	if record.RedirectTo != "" {
 		r.redirects = append(r.redirects, record.ID)
 	}
+	if visit.Why == queue.DueAsHub {
+		r.hubsAsked++
+	}
+	r.announced = append(r.announced, visit.Announced...)
 	r.samples.add(record, u)
 	if !u.is(carried) {
 		return
@@ -129,6 +135,12 @@ func (r *review) add(record *storage.Record) {
 	if isStart(record.Candidate) {
 		r.ask(record.ID, queue.DueStart)
 	}
+}
+
+func hashOfPattern(pattern string) uint16 { return uint16(xxh3.HashString(pattern)) }
+
+func isPagination(pattern string) bool {
+	return strings.Contains(pattern, "page") || strings.Contains(pattern, "offset=") || strings.Contains(pattern, "start=")
 }
 
 func traitsOf(record *storage.Record) (traits trait) {

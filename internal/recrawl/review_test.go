@@ -259,3 +259,37 @@ func TestWorkersShareARunThatCarries(test *testing.T) {
 		assert.NotEmpty(t, t.record(n, path).Directives)
 	}
 }
+
+// moveListings has the posts listed only on a page that they do not link to.
+func (t *trial) moveListings() {
+	t.Decorate = func(path, page string) string {
+		if path != "/legal/b" {
+			return inSection("listing", "<main>", "<main></main><!--")(path, page)
+		}
+		for _, post := range t.Posts {
+			page += linkTo(post.Path)
+		}
+		return page
+	}
+}
+
+func TestANewPageIsSoughtOnAListingWhoseLastmodStands(test *testing.T) {
+	t := newTrial(test, 30, 100)
+	t.moveListings()
+	t.night()
+	t.night()
+	post := t.Publish()
+	n := t.night()
+	assert.Contains(t, n.told, "added "+post.Path)
+	assert.Zero(t, n.count("finding-new orphan-page"))
+}
+
+func TestAPageThatOnlyAFeedAnnouncesIsSought(test *testing.T) {
+	t := newTrial(test, 30, 100)
+	t.Sitemap, t.HasFeed = blog.Missing, true
+	t.moveListings()
+	t.night()
+	t.night()
+	post := t.Publish()
+	assert.Contains(t, t.night().told, "added "+post.Path)
+}

@@ -23,6 +23,7 @@ type Schedule struct {
 	// started is when this run began, and baselineStarted when the baseline did.
 	started, baselineStarted time.Time
 	faulty                   queue.IDSet // by ID in the baseline
+	wasAudited               bool        // if not, faulty is empty
 
 	// Only the goroutine that commits uses these.
 	dealt         [queue.RoleSitemap + 1]uint32 // the turns given out, by role
@@ -43,6 +44,7 @@ func (b *Baseline) newSchedule(ctx context.Context, store storage.Store, run sto
 	note, err := store.AuditNote(ctx, run.Baseline)
 	b.warnOnce(err)
 	s.faulty = note.Faulty
+	s.wasAudited = err == nil
 	return s
 }
 
@@ -94,7 +96,7 @@ func (s *Schedule) reasonToAsk(task *queue.Task, earlier *storage.Record) queue.
 		return queue.DueStart
 	case earlier.Role == queue.RoleNone:
 		return queue.DueNew
-	case s.faulty.Has(earlier.ID):
+	case s.hasOpenError(earlier):
 		return queue.DueFaulty
 	case !s.canCarry(task, earlier):
 		return queue.DueUnusable
@@ -107,6 +109,14 @@ func (s *Schedule) reasonToAsk(task *queue.Task, earlier *storage.Record) queue.
 	default:
 		return queue.NotDue
 	}
+}
+
+// hasOpenError goes by the baseline's audit. Without one, only a missing URL is known to be an error.
+func (s *Schedule) hasOpenError(earlier *storage.Record) bool {
+	if s.wasAudited {
+		return s.faulty.Has(earlier.ID)
+	}
+	return earlier.InScope() && isMissing(&earlier.Page)
 }
 
 func isStart(c queue.Candidate) bool { return c.Role == queue.RolePage && c.Depth == 0 }

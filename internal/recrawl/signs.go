@@ -11,6 +11,7 @@ import (
 
 	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/internal/sitemap"
+	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
 )
 
@@ -76,22 +77,25 @@ func isMidnight(date time.Time) bool {
 	return hour+minute+second == 0
 }
 
-func isWholeDay(stamp queue.Stamp) bool { return stamp != 0 && time.Duration(stamp)*time.Second%day == 0 }
+func isWholeDay(stamp queue.Stamp) bool {
+	return stamp != 0 && time.Duration(stamp)*time.Second%day == 0
+}
 
 // mayFollowLastCheck reports a lastmod whose change may have come after the baseline asked for the page,
-// even if the baseline saw that same lastmod. A date stands for all of that day, in any zone.
+// even if the baseline saw that same lastmod. A date stands for all of that day, which may have begun further east.
+// Where it ends further west, [mayHaveChangedAgain] makes up for that.
 func (s *Schedule) mayFollowLastCheck(date time.Time) bool {
-	const earliestZone, latestZone = -14 * time.Hour, 12 * time.Hour
+	const earliestZone = -14 * time.Hour
 	from, until := date, date
 	if isMidnight(date) {
-		from, until = date.Add(earliestZone), date.Add(day+latestZone)
+		from, until = date.Add(earliestZone), date.Add(day)
 	}
 	return until.After(s.baselineStarted) && from.Before(time.Now())
 }
 
 // ReadFeed notes a feed's entries with its result, which [Schedule.Note] must have seen.
 // It returns tasks that mark the known pages whose entries have come or moved.
-func (s *Schedule) ReadFeed(plan *Plan, page *storage.Page, entries []storage.Link) (moved []queue.Task) {
+func (s *Schedule) ReadFeed(plan *Plan, url string, page *storage.Page, entries []storage.Link) (moved []queue.Task) {
 	var last string
 	if visit := plan.earlier.Visit; visit != nil {
 		last = visit.Feed
@@ -100,7 +104,7 @@ func (s *Schedule) ReadFeed(plan *Plan, page *storage.Page, entries []storage.Li
 		page.Visit.Feed = last
 		return nil
 	}
-	const hashSize = 8
+	const hashSize, maxAnnounced = 8, 100
 	known := map[uint64]bool{}
 	for hash := range slices.Chunk([]byte(last), hashSize) {
 		known[binary.LittleEndian.Uint64(hash)] = true
@@ -109,8 +113,13 @@ func (s *Schedule) ReadFeed(plan *Plan, page *storage.Page, entries []storage.Li
 	for _, entry := range entries {
 		hash := xxh3.HashString(entry.URL + " " + entry.Text)
 		hashes = binary.LittleEndian.AppendUint64(hashes, hash)
-		if s.mayCarry && !known[hash] && s.baseline.knowsPage(entry.URL) {
+		switch {
+		case known[hash] || !s.mayCarry:
+			continue
+		case s.baseline.knowsPage(entry.URL):
 			moved = append(moved, queue.Task{URL: entry.URL, Candidate: queue.Candidate{Due: queue.DueListing}})
+		case weburl.Host(entry.URL) == weburl.Host(url) && len(page.Visit.Announced) < maxAnnounced:
+			page.Visit.Announced = append(page.Visit.Announced, entry.URL)
 		}
 	}
 	page.Visit.Feed = string(hashes)

@@ -46,7 +46,8 @@ func (s *Schedule) Note(plan *Plan, task *queue.Task, page *storage.Page) {
 		visit.UnlinkedSince = last.UnlinkedSince
 	}
 	visit.CameOrWent = cameOrWent(earlier.Known(), page)
-	if !hasChanged(task.Role, earlier.Known(), page) {
+	hasCome := plan.Why == queue.DueNew && s.mayCarry && task.LastMod != 0
+	if !hasCome && !hasChanged(task.Role, earlier.Known(), page) {
 		return
 	}
 	// A change to a whole template says nothing of how often one of its pages changes.

@@ -31,6 +31,8 @@ type Visit struct {
 
 	// Feed holds a hash of each entry of a feed.
 	Feed string
+	// Announced holds the URLs of its new entries that the baseline does not know.
+	Announced []string
 }
 
 // VisitFields lists what is stored of a visit.
@@ -46,4 +48,5 @@ func VisitFields(c *wire.Codec, v *Visit) {
 	wire.Bool(c, 9, &v.Silent)
 	wire.Bool(c, 10, &v.CameOrWent)
 	wire.Text(c, 11, &v.Feed)
+	wire.Texts(c, 12, &v.Announced)
 }
