@@ -99,7 +99,7 @@ func (c *pageCheck) judge(p *Page) {
 	if !c.looksAt(&p.Record, p.node) {
 		return
 	}
-	matches, whyUnknown := c.matchesIn(&p.Record.Page)
+	matches, whyUnknown := c.matchesIn(&p.Page)
 	var evidence string
 	switch {
 	case c.Forbid != "" && len(matches) > 0:

@@ -60,7 +60,7 @@ func ParseExpression(text string) (*Expression, error) {
 	case "jsonld":
 		parse = parsePropertyPath
 	default:
-		return nil, fmt.Errorf("%q must begin with css:, xpath:, regex: or jsonld:", text)
+		return nil, fmt.Errorf("%q must begin with css:, xpath:, regex: or jsonld:, as in css:.price", text)
 	}
 	if source == "" {
 		return nil, errors.New("nothing follows " + kind + ":")
