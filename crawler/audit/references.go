@@ -44,6 +44,11 @@ func (u use) blamesReferrers() bool {
 	}
 }
 
+// followsRedirects reports that a link makes the reference also if it leads to the target through redirects.
+func (u use) followsRedirects() bool {
+	return u == asLink || u == asAsset || u == asLargeImage || u == withBadFragment
+}
+
 // A reference is a target with one use of it. Only those that may be faults are kept.
 type reference struct {
 	target  queue.ID
@@ -70,7 +75,7 @@ func (x *index) indexLinks(ctx context.Context) (err error) {
 			}
 		}
 		if x.lastReferrer == id && !x.links.isFull() {
-			x.links.put(id, x.suspects(links))
+			x.links.put(id, x.pickSuspects(links))
 		}
 	}
 	return nil
@@ -121,7 +126,7 @@ func hasCaption(links []storage.Link, at int) bool {
 }
 
 func (x *index) indexLink(ctx context.Context, from queue.ID, link *storage.Link) error {
-	page, target := x.nodes[from], x.nodes[link.To]
+	page, target := &x.nodes[from], &x.nodes[link.To]
 	note := func(u use) { x.refer(reference{target: link.To, use: u}, from) }
 	if link.Written != "" && isInvalid(link, x.nodes[x.follow(link.To).end]) {
 		x.refer(reference{use: asInvalid, variant: link.Written}, from)
@@ -133,7 +138,7 @@ func (x *index) indexLink(ctx context.Context, from queue.ID, link *storage.Link
 	if target.is(tracked) && link.Kind == storage.LinkAnchor && link.To != from {
 		note(withTracking)
 	}
-	if isLoaded(link.Kind) && x.isMixedContent(page, target) {
+	if isLoaded(link.Kind) && x.isMixedContent(*page, *target) {
 		note(insecurely)
 	}
 	switch kind := link.Kind; {

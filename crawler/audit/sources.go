@@ -56,9 +56,10 @@ func (a *Audit) Sources(ctx context.Context, f *Finding) iter.Seq2[Source, error
 		if f.from == nil && len(f.subjects) == 0 {
 			return locateAndVisit(Source{URL: f.URL})
 		}
-		var room [1]Source
+		places := make([]Source, 0, 1)
 		for page := range f.pages() {
-			places, err := a.appendPlaces(ctx, room[:0], f, page)
+			var err error
+			places, err = a.appendPlaces(ctx, places[:0], f, page)
 			if err != nil {
 				return err
 			}
@@ -111,14 +112,14 @@ func (x *index) appendPlaces(ctx context.Context, places []Source, f *Finding, p
 		place, err := x.placeOf(ctx, whole, &storage.Link{To: ref.target}, ref.use)
 		return append(places, place), err
 	}
-	links, err := x.suspectsOf(ctx, page)
+	suspects, err := x.suspectsOf(ctx, page)
 	if err != nil {
 		return nil, err
 	}
 	first := len(places)
-	for i := range links {
-		if link := &links[i]; x.leadsTo(link, ref) && ref.isMadeBy(link) {
-			place, err := x.placeOf(ctx, whole, link, ref.use)
+	for i, lead := range suspects.leads {
+		if lead.reaches(&ref) && ref.isMadeBy(&suspects.links[i]) {
+			place, err := x.placeOf(ctx, whole, &suspects.links[i], ref.use)
 			if err != nil {
 				return nil, err
 			}
@@ -144,8 +145,15 @@ func (x *index) placeOf(ctx context.Context, page Source, link *storage.Link, u 
 
 // withoutRepeats keeps the first of equal places.
 func withoutRepeats(places []Source) []Source {
-	if len(places) == 1 {
-		return places
+	const few = 8 // searching so many costs less than a map
+	if len(places) <= few {
+		distinct := places[:1]
+		for _, place := range places[1:] {
+			if !slices.Contains(distinct, place) {
+				distinct = append(distinct, place)
+			}
+		}
+		return distinct
 	}
 	seen := make(map[Source]bool, len(places))
 	return slices.DeleteFunc(places, func(place Source) bool {
@@ -153,14 +161,6 @@ func withoutRepeats(places []Source) []Source {
 		seen[place] = true
 		return isRepeat
 	})
-}
-
-func (x *index) leadsTo(link *storage.Link, ref reference) bool {
-	if link.To == ref.target || ref.target == 0 {
-		return true
-	}
-	followsRedirects := ref.use == asLink || ref.use == asAsset || ref.use == asLargeImage || ref.use == withBadFragment
-	return followsRedirects && x.nodes[link.To].next != 0 && x.follow(link.To).end == ref.target
 }
 
 // isMadeBy reports that a link to the reference's target is of its use.

@@ -2,30 +2,51 @@ package audit
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/storage"
 )
 
-// A page's suspects are the few of its links that a finding may be about.
+// suspects are the few of a page's links that a finding may be about. They share no memory with the rest.
+type suspects struct {
+	links []storage.Link
+	// leads lie apart from the links, as each of a page's many findings searches them all.
+	leads []lead
+}
 
-// suspects picks them from a page's links, once those have been indexed. They share no memory with the rest.
-func (x *index) suspects(links []storage.Link) (suspects []storage.Link) {
+// A lead is a link's target, and where that target's redirects end.
+type lead struct{ to, end queue.ID }
+
+func (l lead) reaches(ref *reference) bool {
+	if l.to == ref.target || ref.target == 0 {
+		return true
+	}
+	return l.end == ref.target && ref.use.followsRedirects()
+}
+
+// pickSuspects takes a page's links once they have been indexed. It overwrites them.
+func (x *index) pickSuspects(links []storage.Link) suspects {
+	count := 0
 	for i := range links {
-		if !x.isSuspect(&links[i]) {
-			continue
+		if x.isSuspect(&links[i]) {
+			links[count] = links[i]
+			count++
 		}
-		link := links[i]
+	}
+	picked := suspects{links: slices.Clone(links[:count]), leads: make([]lead, count)}
+	for i := range picked.links {
+		link := &picked.links[i]
 		link.Text = strings.Clone(link.Text)
 		link.Fragment = strings.Clone(link.Fragment)
 		link.Written = strings.Clone(link.Written)
-		suspects = append(suspects, link)
+		picked.leads[i] = lead{link.To, x.follow(link.To).end}
 	}
-	return suspects
+	return picked
 }
 
-// isSuspect must be true of every link that [index.leadsTo] and [reference.isMadeBy] can match.
+// isSuspect must be true of every link that [lead.reaches] and [reference.isMadeBy] can match.
 func (x *index) isSuspect(link *storage.Link) bool {
 	if link.Written != "" || link.Kind == storage.LinkCanonical || link.Kind == storage.LinkHreflang {
 		return true
@@ -37,26 +58,26 @@ func (x *index) isSuspect(link *storage.Link) bool {
 	return target.is(referenced) && link.Fragment != "" && x.references.lacksAnchor(withoutTextFragment(link.Fragment))
 }
 
-func (x *index) suspectsOf(ctx context.Context, page queue.ID) (suspects []storage.Link, err error) {
-	if suspects, ok := x.links.pages[page]; ok {
-		return suspects, nil
+func (x *index) suspectsOf(ctx context.Context, page queue.ID) (picked suspects, err error) {
+	if cached, ok := x.links.pages[page]; ok {
+		return cached, nil
 	}
 	x.links.room, err = x.run.AppendLinks(ctx, x.links.room[:0], page)
 	if err != nil {
-		return nil, err
+		return picked, err
 	}
 	if x.links.isFull() {
 		clear(x.links.pages)
 		x.links.size = 0
 	}
-	suspects = x.suspects(x.links.room)
-	x.links.put(page, suspects)
-	return suspects, nil
+	picked = x.pickSuspects(x.links.room)
+	x.links.put(page, picked)
+	return picked, nil
 }
 
 // A linkCache holds the suspects of the first pages that have any, and then of those that were lately sources.
 type linkCache struct {
-	pages map[queue.ID][]storage.Link
+	pages map[queue.ID]suspects
 	size  int
 	room  []storage.Link // for reading a page's links
 }
@@ -66,10 +87,10 @@ func (c *linkCache) isFull() bool {
 	return c.size > maxLinks
 }
 
-func (c *linkCache) put(page queue.ID, suspects []storage.Link) {
+func (c *linkCache) put(page queue.ID, picked suspects) {
 	if c.pages == nil {
-		c.pages = map[queue.ID][]storage.Link{}
+		c.pages = map[queue.ID]suspects{}
 	}
-	c.pages[page] = suspects
-	c.size += len(suspects) + 1
+	c.pages[page] = picked
+	c.size += len(picked.links) + 1
 }

@@ -10,31 +10,31 @@ type hashIndex struct {
 }
 
 type hashSlot struct {
-	hash     [2]uint32 // in halves, or the slot would be padded; 0 if it is free
-	position uint32
+	hash   [2]uint32 // in halves, or the slot would be padded
+	number uint32    // from 1; 0 if the slot is free
 }
 
-// add takes a hash that is not 0.
 func (x *hashIndex) add(hash uint64) (position int, isNew bool) {
 	if 3*x.count >= 2*len(x.slots) {
 		x.grow()
 	}
-	halves := [2]uint32{uint32(hash >> 32), uint32(hash)}
+	halves := [2]uint32{uint32(hash), uint32(hash >> 32)}
 	slot := x.slotOf(halves)
-	if slot.hash == halves {
-		return int(slot.position), false
+	isNew = slot.number == 0
+	if isNew {
+		x.count++
+		*slot = hashSlot{halves, uint32(x.count)}
 	}
-	*slot = hashSlot{halves, uint32(x.count)}
-	x.count++
-	return x.count - 1, true
+	return int(slot.number) - 1, isNew
 }
 
 // slotOf returns the slot that has the hash, or else the free one where it belongs.
 func (x *hashIndex) slotOf(hash [2]uint32) *hashSlot {
+	const odd = 0x9E3779B1 // spreads hashes that differ only by a small sum
 	mask := uint32(len(x.slots) - 1)
 	// By the leading bits, so that growing fills the new table in order.
-	for at := hash[0] >> bits.LeadingZeros32(mask); ; at++ {
-		if slot := &x.slots[at&mask]; slot.hash == hash || slot.hash == [2]uint32{} {
+	for at := hash[0] * odd >> bits.LeadingZeros32(mask); ; at++ {
+		if slot := &x.slots[at&mask]; slot.number == 0 || slot.hash == hash {
 			return slot
 		}
 	}
@@ -45,7 +45,7 @@ func (x *hashIndex) grow() {
 	old := x.slots
 	x.slots = make([]hashSlot, max(2*len(old), least))
 	for _, slot := range old {
-		if slot.hash != [2]uint32{} {
+		if slot.number != 0 {
 			*x.slotOf(slot.hash) = slot
 		}
 	}

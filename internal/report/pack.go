@@ -7,8 +7,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/klauspost/compress/flate"
+
+	"github.com/politely/politely/internal/columns"
 )
 
 const (
@@ -72,6 +75,19 @@ func (c *packColumn) addText(text string) {
 	c.pending = append(c.pending, Plain(text)...)
 	c.pending = append(c.pending, '\n')
 	c.compressIfFull()
+}
+
+// addCell adds a cell as text.
+func (c *packColumn) addCell(cell *columns.Cell) {
+	switch cell.Type {
+	case columns.Integer:
+		c.pending = strconv.AppendInt(c.pending, cell.Whole, 10) // with no string between
+		c.addText("")
+	case columns.List: // extracted values, which may be whole articles
+		c.addText(clip(cell.String(), maxPackedRunes))
+	default:
+		c.addText(cell.String())
+	}
 }
 
 // addNumber adds a number that is not negative.

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/politely/politely/crawler/audit"
 	"github.com/politely/politely/internal/compare"
 	"github.com/politely/politely/internal/diff"
@@ -48,9 +50,7 @@ type findingPacker struct {
 	placePage, placeMention               *packColumn
 
 	// A mention is a place without its page. A link in a menu is one mention, however many pages have it.
-	mentions                 map[audit.Source]int
-	lastMention              audit.Source
-	lastNumber               int
+	mentions                 hashIndex
 	mentionLink, mentionText *packColumn
 	mentionFile, mentionLine *packColumn
 }
@@ -58,8 +58,8 @@ type findingPacker struct {
 func (p *packer) packFindings(ctx context.Context, s *Summary) error {
 	causes := p.packCauses(s)
 	f := findingPacker{
-		packer: p, mentions: map[audit.Source]int{},
-		cause: p.column("finding.cause"), url: p.column("finding.url"), detail: p.column("finding.detail"),
+		packer: p,
+		cause:  p.column("finding.cause"), url: p.column("finding.url"), detail: p.column("finding.detail"),
 		isNew: p.column("finding.new"), placeCount: p.column("finding.places"),
 		placePage: p.column("place.page"), placeMention: p.column("place.mention"),
 		mentionLink: p.column("mention.link"), mentionText: p.column("mention.text"),
@@ -132,28 +132,23 @@ func (f *findingPacker) addPlace(ctx context.Context, source audit.Source) error
 	if err != nil {
 		return err
 	}
-	source.URL = ""
 	f.places++
 	f.placePage.addDelta(page)
-	f.placeMention.addNumber(f.numberOfMention(source))
+	f.placeMention.addNumber(f.numberOfMention(&source))
 	return nil
 }
 
-func (f *findingPacker) numberOfMention(mention audit.Source) int {
-	if len(f.mentions) > 0 && mention == f.lastMention {
-		return f.lastNumber
+func (f *findingPacker) numberOfMention(source *audit.Source) int {
+	hash := xxh3.HashString(source.Link)
+	hash = xxh3.HashStringSeed(source.Text, hash)
+	hash = xxh3.HashStringSeed(source.File, hash) + uint64(source.Line)
+	number, isNew := f.mentions.add(hash)
+	if isNew {
+		f.mentionLink.addText(source.Link)
+		f.mentionText.addText(source.Text)
+		f.mentionFile.addText(source.File)
+		f.mentionLine.addNumber(source.Line)
 	}
-	number, isKnown := f.mentions[mention]
-	if !isKnown {
-		number = len(f.mentions)
-		f.mentions[mention] = number
-		f.mentionLink.addText(mention.Link)
-		f.mentionText.addText(mention.Text)
-		f.mentionFile.addText(mention.File)
-		f.mentionLine.addNumber(mention.Line)
-	}
-	f.lastMention = mention
-	f.lastNumber = number
 	return number
 }
 

@@ -127,16 +127,16 @@ func (l *linkPacker) labelCode(link *storage.Link, target int) int {
 	return labelIsNew
 }
 
-// hashLabel hashes a link's label, which is all of it but its two ends. The hash is never 0.
+// hashLabel hashes a link's label, which is all of it but its two ends.
 func hashLabel(link *storage.Link) uint64 {
 	hash := xxh3.HashString(link.Text)
 	if link.Fragment != "" {
 		hash = xxh3.HashStringSeed(link.Fragment, hash)
 	}
 	// These are no seed, as a small change of seed can undo one of a short text.
-	hash = hash<<1 ^ uint64(link.Kind)<<2
+	hash += 2 * uint64(link.Kind)
 	if link.Nofollow {
-		hash ^= 2
+		hash++
 	}
-	return hash | 1
+	return hash
 }

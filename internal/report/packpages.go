@@ -163,11 +163,7 @@ func (p *packer) packRow(table *pageColumns, page *audit.PageResult, row *column
 		if cell.Type == columns.Integer || cell.Type == columns.Decimal {
 			p.overview.Columns[i].Numeric = true
 		}
-		text := cell.String()
-		if cell.Type == columns.List { // extracted values, which may be whole articles
-			text = clip(text, maxPackedRunes)
-		}
-		table.cells[i].addText(text)
+		table.cells[i].addCell(&cell)
 	}
 }
 

@@ -3,17 +3,11 @@ package report
 import (
 	"embed"
 	"io/fs"
-	"regexp"
 	"strings"
 )
 
 //go:embed page/*.css page/*.js
 var pageFiles embed.FS
-
-var (
-	importStatement = regexp.MustCompile(`(?m)^import \{[^}]*\} from "\./([^"]+)";\n`)
-	exportKeyword   = regexp.MustCompile(`(?m)^export `)
-)
 
 // pageScript joins the modules into one, each after those that it imports. So their top-level names must differ.
 func pageScript() string {
@@ -25,12 +19,18 @@ func pageScript() string {
 			return
 		}
 		seen[name] = true
-		module := pageFile("page/" + name)
-		for _, statement := range importStatement.FindAllStringSubmatch(module, -1) {
-			add(statement[1])
+		var own strings.Builder
+		inImport := false
+		for line := range strings.Lines(pageFile("page/" + name)) {
+			inImport = inImport || strings.HasPrefix(line, "import {")
+			if !inImport {
+				own.WriteString(strings.TrimPrefix(line, "export "))
+			} else if _, imported, isLast := strings.Cut(line, `} from "./`); isLast {
+				add(strings.TrimSuffix(imported, "\";\n"))
+				inImport = false
+			}
 		}
-		module = importStatement.ReplaceAllString(module, "")
-		script.WriteString(exportKeyword.ReplaceAllString(module, ""))
+		script.WriteString(own.String())
 	}
 	add("start.js")
 	return script.String()

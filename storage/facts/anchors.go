@@ -3,7 +3,6 @@ package facts
 import (
 	"encoding/binary"
 	"slices"
-	"sort"
 )
 
 // Anchors is the set of a page's ids and anchor names, as sorted 32-bit hashes.
@@ -35,7 +34,11 @@ func NewAnchors(hashes []uint32) Anchors {
 func (a Anchors) Has(name string) bool {
 	wanted := AnchorHash(name)
 	at := func(i int) uint32 { return binary.BigEndian.Uint32([]byte(a[i*anchorSize:][:anchorSize])) }
-	count := len(a) / anchorSize
-	found := sort.Search(count, func(i int) bool { return at(i) >= wanted })
-	return found < count && at(found) == wanted
+	// A binary search without branches, which would be mispredicted half of the time.
+	first := 0
+	for count := len(a) / anchorSize; count > 1; count -= count / 2 {
+		isBeyond := (uint64(wanted) - uint64(at(first+count/2))) >> 63
+		first += count / 2 * int(1-isBeyond)
+	}
+	return len(a) >= anchorSize && at(first) == wanted
 }

@@ -68,15 +68,24 @@ func (s Sketch) Likeness(other Sketch) float64 {
 
 // Signature shortens a sketch that is set to 128 bits. Texts that are alike differ in few of them, and others in half.
 func (s Sketch) Signature() (signature [4]uint32) {
-	for bit := range 128 {
-		// An empty bin borrows from the next that is not, or all short texts would agree on it.
-		distance := 0
-		for distance < sketchBins && s.bin((2*bit+distance)%sketchBins) == 0 {
-			distance++
+	// An empty bin borrows from the next that is not, or all short texts would agree on it.
+	// Going backwards, that is the last one seen. The lender's distance is kept above its value.
+	const oneBin = 1 << 4
+	var lender uint64
+	for bin := range sketchBins {
+		lender = uint64(s.bin(bin)) + uint64(bin)*oneBin
+		if s.bin(bin) != 0 {
+			break
 		}
-		value := uint64(s.bin((2*bit+distance)%sketchBins)) + uint64(distance)<<4
-		parity := uint32(bits.OnesCount64(value*odd) % 2)
-		signature[bit/32] |= parity << (bit % 32)
+	}
+	for bin := sketchBins - 1; bin >= 0; bin-- {
+		lender += oneBin
+		if value := uint64(s.bin(bin)); value != 0 {
+			lender = value
+		}
+		if bit := uint(bin) / 2; bin%2 == 0 {
+			signature[bit/32] |= uint32(bits.OnesCount64(lender*odd)%2) << (bit % 32)
+		}
 	}
 	return signature
 }
