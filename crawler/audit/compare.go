@@ -25,7 +25,7 @@ func (a *Audit) CompareWith(ctx context.Context, earlier storage.Reader) error {
 // also knows the findings that this run could not see. It takes over the ledger. If that is upToDate,
 // because the same checks and settings made it, the earlier run is not audited again.
 func (a *Audit) CompareWithLedger(ctx context.Context, earlier storage.Reader, ledger runstate.Ledger, upToDate bool) error {
-	told := toldSet{ledger.Found, ledger.Reaches}
+	told := toldSet{ids: ledger.Found, reaches: ledger.Reaches}
 	told.sort()
 	if !upToDate || !slices.Equal(a.settings.PageChecks, pageChecksOf(earlier)) {
 		var err error

@@ -58,6 +58,7 @@ type reference struct {
 
 func (x *index) indexLinks(ctx context.Context) (err error) {
 	var links []storage.Link
+	sound := x.soundTargets()
 	for id := queue.ID(1); int(id) < len(x.nodes); id++ {
 		if n := x.nodes[id]; !n.is(ownURL) || !n.isOK() {
 			continue
@@ -70,7 +71,12 @@ func (x *index) indexLinks(ctx context.Context) (err error) {
 			x.indexEmptyLinks(id, links)
 		}
 		for i := range links {
-			if err := x.indexLink(ctx, id, &links[i]); err != nil {
+			if link := &links[i]; link.Kind == storage.LinkAnchor && link.Written == "" && sound.has(link.To) {
+				err = x.indexFragment(ctx, id, link)
+			} else {
+				err = x.indexLink(ctx, id, link)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -80,6 +86,23 @@ func (x *index) indexLinks(ctx context.Context) (err error) {
 	}
 	return nil
 }
+
+// soundTargets returns the URLs to which an anchor can be at fault only by its fragment or its text.
+// That is nearly all, and the set is small enough for the processor's cache, as the nodes are not.
+func (x *index) soundTargets() idSet {
+	sound := make(idSet, len(x.nodes)/64+1)
+	for id := range queue.ID(len(x.nodes)) {
+		if !x.isTroubled(id) && !x.nodes[id].is(staging|tracked) {
+			sound[id/64] |= 1 << (id % 64)
+		}
+	}
+	return sound
+}
+
+// An idSet has a bit for each URL.
+type idSet []uint64
+
+func (s idSet) has(id queue.ID) bool { return s[id/64]&(1<<(id%64)) != 0 }
 
 // indexPage sets the traits that depend on a page's links.
 func (x *index) indexPage(id queue.ID, links []storage.Link) {
@@ -125,6 +148,7 @@ func hasCaption(links []storage.Link, at int) bool {
 	})
 }
 
+// indexLink notes the references that a link makes. If it comes to look at more of an anchor's target, so must soundTargets.
 func (x *index) indexLink(ctx context.Context, from queue.ID, link *storage.Link) error {
 	page, target := &x.nodes[from], &x.nodes[link.To]
 	note := func(u use) { x.refer(reference{target: link.To, use: u}, from) }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/politely/politely/internal/runstate"
@@ -11,6 +12,8 @@ import (
 type toldSet struct {
 	ids     []uint64
 	reaches []runstate.ToldFinding
+	// IDs are hashes, and so spread evenly. starts says where each equal part of their range begins, which shortens a search.
+	starts []uint32
 }
 
 func (s *toldSet) add(f runstate.ToldFinding) {
@@ -24,12 +27,27 @@ func (s *toldSet) sort() {
 	slices.Sort(s.ids)
 	s.ids = slices.Compact(s.ids)
 	slices.SortFunc(s.reaches, compareTold)
+	const idsPerPart = 16
+	s.starts = make([]uint32, len(s.ids)/idsPerPart+2)
+	for _, id := range s.ids {
+		s.starts[s.partOf(id)+1]++
+	}
+	for part := 1; part < len(s.starts); part++ {
+		s.starts[part] += s.starts[part-1]
+	}
+}
+
+func (s *toldSet) partOf(id uint64) uint64 {
+	part, _ := bits.Mul64(id, uint64(len(s.starts)-1))
+	return part
 }
 
 func compareTold(a, b runstate.ToldFinding) int { return cmp.Compare(a.ID, b.ID) }
 
 func (s *toldSet) positionOf(id FindingID) (at int, found bool) {
-	return slices.BinarySearch(s.ids, uint64(id))
+	part := s.partOf(uint64(id))
+	at, found = slices.BinarySearch(s.ids[s.starts[part]:s.starts[part+1]], uint64(id))
+	return int(s.starts[part]) + at, found
 }
 
 func (s *toldSet) reachOf(id FindingID) uint32 {
@@ -65,5 +83,5 @@ func (l *toldList) all() toldSet {
 		ids = append(ids, chunk.ids)
 		reaches = append(reaches, chunk.reaches)
 	}
-	return toldSet{slices.Concat(ids...), slices.Concat(reaches...)}
+	return toldSet{ids: slices.Concat(ids...), reaches: slices.Concat(reaches...)}
 }

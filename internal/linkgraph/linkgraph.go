@@ -13,24 +13,30 @@ import (
 // pagesPerRead keeps the edges of one read in the processor's cache.
 const pagesPerRead = 64
 
-// A Graph holds what only the whole link graph can tell. It takes up to 16 bytes for
+// A Graph holds what only the whole link graph can tell. It takes about 20 bytes for
 // each URL, and is true of interrupted runs too, as far as they went.
 type Graph struct {
-	depths  []queue.Depth
-	parents []queue.ID
-	inlinks []uint32
-	sources []queue.ID // the URLs that may have links, in rising order
-	scores  Scores     // nil until they are asked for
+	vertices []vertex   // by ID
+	sources  []queue.ID // the URLs that may have links, in rising order
+	scores   Scores     // nil until they are asked for
+}
+
+// A vertex holds together all that a link to a URL touches, as links lead all over memory.
+type vertex struct {
+	depth      queue.Depth
+	parent     queue.ID
+	inlinks    uint32
+	lastSource queue.ID // so that a page's many links to one URL count once
 }
 
 // Depth returns the least number of clicks from a start URL. A redirect costs nothing.
-func (g *Graph) Depth(id queue.ID) queue.Depth { return g.depths[id] }
+func (g *Graph) Depth(id queue.ID) queue.Depth { return g.vertices[id].depth }
 
 // Parent returns the page before id on a shortest route, or 0.
-func (g *Graph) Parent(id queue.ID) queue.ID { return g.parents[id] }
+func (g *Graph) Parent(id queue.ID) queue.ID { return g.vertices[id].parent }
 
 // Inlinks returns how many other pages link to id or load it.
-func (g *Graph) Inlinks(id queue.ID) int { return int(g.inlinks[id]) }
+func (g *Graph) Inlinks(id queue.ID) int { return int(g.vertices[id].inlinks) }
 
 // New reads each page's links once.
 func New(ctx context.Context, run storage.Reader) (*Graph, error) {
@@ -40,15 +46,9 @@ func New(ctx context.Context, run storage.Reader) (*Graph, error) {
 	}
 	size := run.Run().Counts.URLs + 1
 	w := walk{
-		run: run,
-		Graph: &Graph{
-			depths:  slices.Repeat([]queue.Depth{queue.NoDepth}, size),
-			parents: make([]queue.ID, size),
-			inlinks: make([]uint32, size),
-			sources: sources,
-		},
-		lastSource: make([]queue.ID, size),
-		unread:     make([]bool, size),
+		run:    run,
+		Graph:  &Graph{vertices: slices.Repeat([]vertex{{depth: queue.NoDepth}}, size), sources: sources},
+		unread: make([]bool, size),
 	}
 	for _, id := range sources {
 		w.unread[id] = true
@@ -79,7 +79,6 @@ type walk struct {
 	*Graph
 	run              storage.Reader
 	level, nextLevel []queue.ID
-	lastSource       []queue.ID // so that a page's many links to one URL count once
 	unread           []bool
 	edges            []queue.Edge
 }
@@ -107,23 +106,23 @@ func (w *walk) follow(edge queue.Edge) {
 	kind := storage.LinkKind(edge.Kind)
 	switch {
 	case kind.IsRedirect():
-		w.reach(&w.level, edge, w.depths[edge.From])
+		w.reach(&w.level, edge, w.Depth(edge.From))
 		return
 	case kind.IsClick():
-		w.reach(&w.nextLevel, edge, w.depths[edge.From].Next())
+		w.reach(&w.nextLevel, edge, w.Depth(edge.From).Next())
 	case !kind.IsAsset():
 		return
 	}
-	if edge.To != edge.From && w.lastSource[edge.To] != edge.From {
-		w.lastSource[edge.To] = edge.From
-		w.inlinks[edge.To]++
+	if target := &w.vertices[edge.To]; edge.To != edge.From && target.lastSource != edge.From {
+		target.lastSource = edge.From
+		target.inlinks++
 	}
 }
 
 func (w *walk) reach(level *[]queue.ID, edge queue.Edge, depth queue.Depth) {
-	if depth < w.depths[edge.To] {
-		w.depths[edge.To] = depth
-		w.parents[edge.To] = edge.From
+	if target := &w.vertices[edge.To]; depth < target.depth {
+		target.depth = depth
+		target.parent = edge.From
 		*level = append(*level, edge.To)
 	}
 }

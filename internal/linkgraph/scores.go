@@ -25,8 +25,8 @@ func (g *Graph) Scores(ctx context.Context, run storage.Reader) (Scores, error) 
 	if g.scores != nil {
 		return g.scores, nil
 	}
-	size := len(g.depths)
-	r := ranking{run: run, rank: make([]float32, size), pending: g.arrivals(), hasLinks: make([]bool, size), lastSource: make([]queue.ID, size)}
+	size := len(g.vertices)
+	r := ranking{run: run, rank: make([]float32, size), pending: g.arrivals(), hasLinks: make([]bool, size), isTarget: make([]uint64, size/64+1)}
 	for round := 0; round < rounds && (round < fewRounds || r.keptLinks <= maxKeptLinks); round++ {
 		for _, block := range r.kept {
 			r.spread(block)
@@ -42,10 +42,10 @@ func (g *Graph) Scores(ctx context.Context, run storage.Reader) (Scores, error) 
 
 // arrivals gives each URL one visitor from outside, and shares as many again among the start pages.
 func (g *Graph) arrivals() []float32 {
-	arrivals := slices.Repeat([]float32{1}, len(g.depths))
+	arrivals := slices.Repeat([]float32{1}, len(g.vertices))
 	var starts []int
-	for id, depth := range g.depths {
-		if depth == 0 && g.parents[id] == 0 {
+	for id, url := range g.vertices {
+		if url.depth == 0 && url.parent == 0 {
 			starts = append(starts, id)
 		}
 	}
@@ -67,9 +67,9 @@ type ranking struct {
 	keptLinks int
 
 	// For reading a block.
-	edges      []queue.Edge
-	read       linkBlock
-	lastSource []queue.ID // by target, so that a page's many links to it count once
+	edges    []queue.Edge
+	read     linkBlock
+	isTarget []uint64 // a bit for each URL that the page links to, so that many links count once
 }
 
 // A linkBlock holds the distinct targets of some pages.
@@ -86,9 +86,6 @@ type linkingPage struct {
 
 // spreadStored reads the pages' links and spreads rank along them. It keeps them while there is room.
 func (r *ranking) spreadStored(ctx context.Context, pages []queue.ID) (err error) {
-	if len(pages) > 0 {
-		clear(r.lastSource)
-	}
 	for chunk := range slices.Chunk(pages, pagesPerRead) {
 		r.edges, err = r.run.AppendEdges(ctx, r.edges[:0], chunk)
 		if err != nil {
@@ -111,19 +108,31 @@ func passesNoRank(edge queue.Edge) bool {
 
 // readBlock turns the edges, in which those of one page come together, into a block.
 func (r *ranking) readBlock() {
-	pages, targets := r.read.pages[:0], r.read.targets[:0]
-	for _, edge := range r.edges {
-		if passesNoRank(edge) || r.lastSource[edge.To] == edge.From {
-			continue
-		}
-		r.lastSource[edge.To] = edge.From
-		if len(pages) == 0 || pages[len(pages)-1].id != edge.From {
-			pages = append(pages, linkingPage{id: edge.From, redirects: storage.LinkKind(edge.Kind) == storage.LinkRedirect})
-		}
-		pages[len(pages)-1].targets++
-		targets = append(targets, edge.To)
+	r.read.pages = r.read.pages[:0]
+	r.read.targets = r.read.targets[:0]
+	for edges := slices.DeleteFunc(r.edges, passesNoRank); len(edges) > 0; {
+		edges = r.readPage(edges)
 	}
-	r.read = linkBlock{pages, targets}
+}
+
+// readPage takes the edges of the first page, and returns the rest.
+func (r *ranking) readPage(edges []queue.Edge) []queue.Edge {
+	page := linkingPage{id: edges[0].From, redirects: storage.LinkKind(edges[0].Kind) == storage.LinkRedirect}
+	targets := r.read.targets
+	first := len(targets)
+	for ; len(edges) > 0 && edges[0].From == page.id; edges = edges[1:] {
+		to := edges[0].To
+		if bit := uint64(1) << (to % 64); r.isTarget[to/64]&bit == 0 {
+			r.isTarget[to/64] |= bit
+			targets = append(targets, to)
+		}
+	}
+	for _, to := range targets[first:] {
+		r.isTarget[to/64] = 0
+	}
+	page.targets = uint32(len(targets) - first)
+	r.read = linkBlock{append(r.read.pages, page), targets}
+	return edges
 }
 
 func (r *ranking) spread(block linkBlock) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/politely/politely/internal/columns"
 	"github.com/politely/politely/internal/linkgraph"
+	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/storage"
 )
 
@@ -23,23 +24,24 @@ type LinkRow struct {
 // Links yields the links of every page in scope.
 func Links(ctx context.Context, run storage.Reader) iter.Seq2[LinkRow, error] {
 	return func(yield func(LinkRow, error) bool) {
-		statuses, err := statusesOf(ctx, run)
+		pages, statuses, err := pagesAndStatuses(ctx, run)
 		if err != nil {
 			yield(LinkRow{}, err)
 			return
 		}
 		var links []storage.Link
-		for record, err := range run.Records(ctx) {
-			links = links[:0]
-			if err == nil && record.InScope() && record.Outcome == storage.Fetched {
-				links, err = linkgraph.Links(ctx, run, links, record.ID)
+		for _, page := range pages {
+			from, err := run.URL(ctx, page)
+			if err == nil {
+				links, err = linkgraph.Links(ctx, run, links, page)
 			}
 			if err != nil {
 				yield(LinkRow{}, err)
 				return
 			}
-			for _, link := range links {
-				row := LinkRow{record.URL, link.URL, link.Fragment, link.Kind.String(), link.Text, link.Nofollow, int(statuses[link.To])}
+			for i := range links {
+				link := &links[i]
+				row := LinkRow{from, link.URL, link.Fragment, link.Kind.String(), link.Text, link.Nofollow, int(statuses[link.To])}
 				if link.Kind == storage.LinkInvalid {
 					row.To = link.Written
 					row.Status = 0
@@ -52,16 +54,23 @@ func Links(ctx context.Context, run storage.Reader) iter.Seq2[LinkRow, error] {
 	}
 }
 
-// statusesOf returns each URL's HTTP status, by ID.
-func statusesOf(ctx context.Context, run storage.Reader) ([]uint16, error) {
-	statuses := make([]uint16, run.Run().Counts.URLs+1)
-	for record, err := range run.Records(ctx) {
+// pagesAndStatuses returns the fetched URLs in scope, and each URL's HTTP status by ID.
+func pagesAndStatuses(ctx context.Context, run storage.Reader) (pages []queue.ID, statuses []uint16, err error) {
+	answered, err := run.Answered(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	statuses = make([]uint16, run.Run().Counts.URLs+1)
+	for record, err := range run.RecordsOf(ctx, answered) {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		statuses[record.ID] = uint16(record.Status)
+		if record.InScope() && record.Outcome == storage.Fetched {
+			pages = append(pages, record.ID)
+		}
 	}
-	return statuses, nil
+	return pages, statuses, nil
 }
 
 // A HostRow is a row of "export hosts".

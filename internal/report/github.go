@@ -43,7 +43,7 @@ func (s *Summary) WriteGitHub(ctx context.Context, out io.Writer) error {
 		write(annotation{severity: audit.Error, title: "The crawl did not finish", message: fmt.Sprintf("%s: %s", s.Run.State, s.Run.Note)})
 	}
 	folder := relativeToHere(s.Run.Site.Source)
-	err := s.EachFinding(ctx, func(f *audit.Finding) error {
+	err := s.eachFinding(ctx, func(f *audit.Finding) error {
 		for source, err := range s.audit.Sources(ctx, f) {
 			if err != nil {
 				return err

@@ -72,7 +72,7 @@ func (p *packer) packAll(ctx context.Context, s *Summary) (err error) {
 	if err := p.packFindings(ctx, s); err != nil {
 		return err
 	}
-	if err := p.packChanges(ctx, s.comparison, s.Diff); err != nil {
+	if err := p.packChanges(ctx, s); err != nil {
 		return err
 	}
 	if err := p.packLinks(ctx); err != nil {

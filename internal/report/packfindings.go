@@ -9,7 +9,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/politely/politely/crawler/audit"
-	"github.com/politely/politely/internal/compare"
 	"github.com/politely/politely/internal/diff"
 )
 
@@ -66,7 +65,7 @@ func (p *packer) packFindings(ctx context.Context, s *Summary) error {
 		mentionFile: p.column("mention.file"), mentionLine: p.column("mention.line"),
 	}
 	toCome := s.Totals
-	err := s.EachFinding(ctx, func(finding *audit.Finding) error {
+	err := s.eachFinding(ctx, func(finding *audit.Finding) error {
 		toCome[finding.Severity]--
 		cause, isPacked := causes[finding.Cause]
 		if isPacked && f.hasRoomFor(finding.Severity) {
@@ -79,14 +78,18 @@ func (p *packer) packFindings(ctx context.Context, s *Summary) error {
 		return nil
 	})
 	p.overview.LeftOut.Findings = s.Totals.AtLeast(audit.Notice) - f.findings
+	return unlessNoRoom(err)
+}
+
+// errNoRoom ends a walk from which nothing more can be packed.
+var errNoRoom = errors.New("the report is full")
+
+func unlessNoRoom(err error) error {
 	if errors.Is(err, errNoRoom) {
 		return nil
 	}
 	return err
 }
-
-// errNoRoom ends a walk from which nothing more can be packed.
-var errNoRoom = errors.New("the report is full")
 
 // hasRoomFor keeps the last of the room for errors.
 func (f *findingPacker) hasRoomFor(severity audit.Severity) bool {
@@ -173,22 +176,19 @@ func changesIn(d diff.Difference) (changes []change) {
 }
 
 // packChanges packs all differences but the new findings, which are marked among the findings.
-func (p *packer) packChanges(ctx context.Context, c *compare.Comparison, summary *DiffSummary) error {
+func (p *packer) packChanges(ctx context.Context, s *Summary) error {
 	var (
 		kind, url, what = p.column("change.kind"), p.column("change.url"), p.column("change.what")
 		before, after   = p.column("change.before"), p.column("change.after")
 		check           = p.column("change.check")
 	)
-	if summary == nil || !summary.Any() {
-		return nil
-	}
-	packed := 0
-	return eachOtherDifference(ctx, c, func(d diff.Difference, _ audit.Severity) error {
+	packed, toCome := 0, s.differences.count
+	err := s.eachOtherDifference(ctx, func(d *diff.Difference) error {
 		if packed >= maxPackedChanges || p.isFilledTo(changesEndAt) {
-			p.overview.LeftOut.Changes++
-			return nil
+			return errNoRoom
 		}
-		for _, line := range changesIn(d) {
+		toCome--
+		for _, line := range changesIn(*d) {
 			number, err := p.numberOfURL(ctx, line.url)
 			if err != nil {
 				return err
@@ -203,4 +203,6 @@ func (p *packer) packChanges(ctx context.Context, c *compare.Comparison, summary
 		}
 		return nil
 	})
+	p.overview.LeftOut.Changes = toCome
+	return unlessNoRoom(err)
 }

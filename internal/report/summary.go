@@ -34,7 +34,9 @@ type Summary struct {
 	groups     map[groupKey]*Group
 	note       *audit.NoteWriter
 	tally      *audit.Tally
-	kept       keptFindings
+
+	findings    keptList[audit.Finding]
+	differences keptList[diff.Difference] // but for the new findings
 }
 
 type groupKey struct {
@@ -53,6 +55,8 @@ func NewSummary(ctx context.Context, c *compare.Comparison) (*Summary, error) {
 		Run: a.Run().Run(), Agent: a.Settings().Agent, tally: tally,
 		audit: a, note: a.NewNoteWriter(), comparison: c, groups: map[groupKey]*Group{},
 	}
+	s.findings.limit = maxKeptFindings
+	s.differences.limit = maxKeptDifferences
 	if c.From != nil {
 		s.Diff = emptyDiffSummary(c)
 	}
@@ -69,7 +73,7 @@ func NewSummary(ctx context.Context, c *compare.Comparison) (*Summary, error) {
 		return nil, err
 	}
 	if s.Diff != nil {
-		if err := eachOtherDifference(ctx, c, s.Diff.add); err != nil {
+		if err := eachOtherDifference(ctx, c, s.addDifference); err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +105,7 @@ func (s *Summary) add(f *audit.Finding) error {
 	s.Totals[f.Severity]++
 	s.note.Add(f)
 	s.tally.Add(f)
-	s.kept.add(f)
+	s.findings.add(f)
 	if !f.New {
 		return nil
 	}
@@ -110,6 +114,11 @@ func (s *Summary) add(f *audit.Finding) error {
 		return nil
 	}
 	return s.Diff.add(findingDifference(diff.FindingNew, f), f.Severity)
+}
+
+func (s *Summary) addDifference(d diff.Difference, severity audit.Severity) error {
+	s.differences.add(&d)
+	return s.Diff.add(d, severity)
 }
 
 func (s *Summary) groupOf(f *audit.Finding) *Group {
