@@ -2,11 +2,9 @@ package report
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/csv"
-	"encoding/json"
 	"io"
 	"strconv"
 
@@ -134,8 +132,7 @@ type PageEncoder struct {
 	columns []columns.Column
 	keys    []string // what comes before each value
 	line    []byte
-	quoted  bytes.Buffer
-	quoter  *json.Encoder // writes to quoted
+	jsonQuoter
 }
 
 // NewPageEncoder returns an encoder for the columns of one output.
@@ -146,8 +143,6 @@ func NewPageEncoder(output columns.Output) *PageEncoder {
 		e.keys = append(e.keys, separator+`"`+column.Name+`":`)
 		separator = ","
 	}
-	e.quoter = json.NewEncoder(&e.quoted)
-	e.quoter.SetEscapeHTML(false)
 	return e
 }
 
@@ -186,17 +181,6 @@ func (e *PageEncoder) appendCell(line []byte, cell *columns.Cell) []byte {
 	}
 }
 
-func (e *PageEncoder) appendList(line []byte, items []string, makePlain func(string) string) []byte {
-	line = append(line, '[')
-	for i, item := range items {
-		if i > 0 {
-			line = append(line, ',')
-		}
-		line = e.appendString(line, item, makePlain)
-	}
-	return append(line, ']')
-}
-
 func (e *PageEncoder) appendNamedLists(line []byte, results []facts.Extracted) []byte {
 	line = append(line, '{')
 	separator := ""
@@ -211,24 +195,4 @@ func (e *PageEncoder) appendNamedLists(line []byte, results []facts.Extracted) [
 		separator = ","
 	}
 	return append(line, '}')
-}
-
-func (e *PageEncoder) appendString(line []byte, text string, makePlain func(string) string) []byte {
-	if needsOnlyQuotes(text) { // as most cells do
-		line = append(line, '"')
-		line = append(line, text...)
-		return append(line, '"')
-	}
-	e.quoted.Reset()
-	_ = e.quoter.Encode(makePlain(text)) // neither a string nor a buffer can fail
-	return append(line, bytes.TrimSuffix(e.quoted.Bytes(), []byte("\n"))...)
-}
-
-func needsOnlyQuotes(text string) bool {
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
-			return false
-		}
-	}
-	return true
 }

@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"iter"
@@ -41,11 +40,9 @@ func NewRowWriter[Row any](out io.Writer, format Format, text func(*Row) []strin
 	case CSV:
 		w.write = csvWriter[Row](w.out)
 	case JSONLines:
-		encoder := json.NewEncoder(w.out)
-		encoder.SetEscapeHTML(false)
-		w.write = func(row *Row) error { return encoder.Encode(row) }
+		w.write = jsonWriter[Row](w.out)
 	case Text:
-		w.write = func(row *Row) error { return WriteLines(w.out, text(row)...) }
+		w.write = func(row *Row) error { return WriteLines(w.out, text(makePlain(row))...) }
 	}
 	return w
 }
@@ -53,13 +50,18 @@ func NewRowWriter[Row any](out io.Writer, format Format, text func(*Row) []strin
 // Write makes the row's strings [Plain], and writes it.
 func (w *RowWriter[Row]) Write(row Row) error {
 	w.row = row
-	fields := reflect.ValueOf(&w.row).Elem()
+	return w.write(&w.row)
+}
+
+// makePlain changes the row's strings, and returns it.
+func makePlain[Row any](row *Row) *Row {
+	fields := reflect.ValueOf(row).Elem()
 	for i := range fields.NumField() {
 		if field := fields.Field(i); field.Kind() == reflect.String && !isPrintableASCII(field.String()) {
 			field.SetString(Plain(field.String()))
 		}
 	}
-	return w.write(&w.row)
+	return row
 }
 
 // Close flushes the rows, also after an error. It returns err, or else its own.
@@ -99,7 +101,7 @@ func csvWriter[Row any](out *bufio.Writer) func(*Row) error {
 	}
 	_ = writer.Write(cells)
 	return func(row *Row) error {
-		fields := reflect.ValueOf(row).Elem()
+		fields := reflect.ValueOf(makePlain(row)).Elem()
 		for i := range cells {
 			cells[i] = cell(fields.Field(i))
 		}
