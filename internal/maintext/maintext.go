@@ -1,19 +1,14 @@
 // Package maintext finds a page's main content, and gives it as plain text and as Markdown.
+//
+// Package outline splits the page into blocks, package model scores them, and a [Chooser] decides
+// from those scores and from what the markup declares.
+//
+// Texts are stored, so a change to what a page gives must raise pagefacts.Version.
 package maintext
 
 import (
-	"bytes"
-	"strings"
-
-	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
-	"github.com/andybalholm/cascadia"
-	"golang.org/x/net/html"
-
-	"github.com/politely/politely/internal/pagefacts"
-	"github.com/politely/politely/internal/weburl"
+	"github.com/politely/politely/internal/maintext/model"
+	"github.com/politely/politely/internal/maintext/outline"
 )
 
 // Options describe a page and say what is wanted of it.
@@ -31,41 +26,34 @@ type Content struct {
 
 // A Reader reads one page at a time, and reuses its memory. The zero value is ready. It is not safe for concurrent use.
 type Reader struct {
-	scanner *pagefacts.Scanner
+	page     outline.Page
+	scorer   model.Scorer
+	chooser  Chooser
+	markdown markdownWriter
 }
+
+const (
+	// maxScoredBlocks bounds the model's memory. On a longer page the markup alone decides.
+	maxScoredBlocks = 50_000
+	// maxIdleNodes is the size of page whose memory is still kept for the next.
+	maxIdleNodes = 50_000
+	maxIdleBytes = 2 << 20
+)
 
 // Read returns the main content of a page in UTF-8. It does not modify the page.
 func (r *Reader) Read(page []byte, options Options) Content {
-	if r.scanner == nil {
-		r.scanner = new(pagefacts.NewReadingScanner())
+	r.page.Parse(page, options.XHTML)
+	var scores []model.Score
+	if len(r.page.Blocks) <= maxScoredBlocks {
+		scores = r.scorer.Score(model.Embedded(), &r.page)
 	}
-	document := r.scanner.Scan(bytes.Clone(page), options.XHTML)
-	content := Content{Text: document.MainText}
+	r.chooser.Choose(&r.page, scores)
+	content := Content{Text: r.chooser.Text()}
 	if options.Markdown {
-		baseURL, err := weburl.Resolve(options.URL, string(document.Base))
-		if err != nil {
-			baseURL = options.URL
-		}
-		content.Markdown = strings.ToValidUTF8(markdown(page, baseURL), "\uFFFD")
+		content.Markdown = r.markdown.write(&r.chooser, options.URL)
+	}
+	if len(r.page.Nodes) > maxIdleNodes || len(page) > maxIdleBytes {
+		*r = Reader{}
 	}
 	return content
-}
-
-func markdown(page []byte, baseURL string) string {
-	root, err := html.Parse(bytes.NewReader(page))
-	if err != nil {
-		return ""
-	}
-	if main := cascadia.MustCompile("main").MatchFirst(root); main != nil {
-		root = main
-	}
-	for _, node := range cascadia.MustCompile("nav, aside, footer, form, [hidden]").MatchAll(root) {
-		node.Parent.RemoveChild(node)
-	}
-	plugins := converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin())
-	converted, err := converter.NewConverter(plugins).ConvertNode(root, converter.WithDomain(baseURL))
-	if err != nil {
-		return ""
-	}
-	return string(converted)
 }

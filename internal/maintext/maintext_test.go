@@ -1,6 +1,8 @@
 package maintext_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -8,8 +10,131 @@ import (
 	"github.com/politely/politely/internal/maintext"
 )
 
-func TestTextAndMarkdown(t *testing.T) {
-	page := []byte("<base href=/b/><nav>Home</nav><main><h1>Title</h1><p>See <a href=c>this</a>.</main>")
-	got := new(maintext.Reader).Read(page, maintext.Options{URL: "https://example.com/", Markdown: true})
-	assert.Equal(t, maintext.Content{Text: "Title\nSee this.", Markdown: "# Title\n\nSee [this](https://example.com/b/c)."}, got)
+const pageURL = "https://example.com/docs/page.html"
+
+func read(page string) maintext.Content {
+	return new(maintext.Reader).Read([]byte(page), maintext.Options{URL: pageURL, Markdown: true})
+}
+
+func TestText(t *testing.T) {
+	for name, c := range map[string]struct{ page, want string }{
+		"a line for each block": {
+			"<h1>A <b>b</b></h1>\n<p>c\n d<br>e<table><tr><td>f<td>g<tr><td>h</table>", "A b\nc d\ne\nf g\nh",
+		},
+		"a tiny page":                 {"<title>Hi</title><h1>Hello</h1><p>It works.", "Hello\nIt works."},
+		"bare text":                   {"OK", "OK"},
+		"boilerplate goes":            {"<header>a</header><nav>b</nav><p>c<script>d</script><aside>e</aside><footer>f</footer>", "c"},
+		"an article keeps its header": {"<header>a</header><article><header>b</header>c<nav>d</nav>e</article>", "b\nc\ne"},
+		"main leaves out the rest": {
+			"<div>Sale</div><div role=main><div>The shop opens at nine.</div><button>Like</button>Come in.</div><div>Legal</div>",
+			"The shop opens at nine.\nCome in.",
+		},
+		"nested containers": {"<div class='x sidebar'><div>a</div><DIV class=y>b</DIV>c</div><div class=y>The text.</div>", "The text."},
+		"hidden text goes": {
+			"a <span hidden>b</span> c<p hidden=until-found>d</p><p hidden>e<p style='display: none'>f", "a c\nd",
+		},
+		"main within a sidebar class": {"<div class=sidebar><main>b</main></div>", "b"},
+		"an empty main is no answer":  {"<main></main><p>a</p><nav>b</nav>", "a"},
+		"drawings and pilcrows go":    {"<h2>a<a class=headerlink href=#a>&para;</a></h2><svg><text>b</text></svg>c", "a\nc"},
+		"only navigation":             {"<nav>a</nav>", "a"},
+		"nothing":                     {"<script>a</script>", ""},
+		"an unclosed drawing":         {"<svg><path d=z><p>a", "a"},
+		"an unclosed menu":            {"<nav><h1>Title</h1><p>Some text.", "Title\nSome text."},
+		"a form around the page":      {"<form><h1>Title</h1><p>Some text.</form>", "Title\nSome text."},
+		"adjacent links are words":    {"<p>In <a href=a>News</a><a href=b>Sport</a>, <span>W</span><span>ow</span>", "In News Sport, Wow"},
+		"bad bytes":                   {"<p>a\xff\x1b[0m&nbsp;b", "a\uFFFD [0m b"},
+		"code keeps its indentation": {
+			"<p>Run:<pre>\n  if a:\n  \t<b>b</b>\n\n    c\n</pre>d\ne", "Run:\n  if a:\n  \tb\n\n    c\nd e",
+		},
+		"lines of code as elements": {"<pre><div>a</div><div>  b</div>c<br>d</pre>", "a\n  b\nc\nd"},
+		"ruby":                      {"<p><ruby>東<rp>(<rt>とう<rp>)</rp>京<rt>きょう</ruby>へ行く", "東京へ行く"},
+		"a button in a heading":     {"<h1>FAQ</h1><h2><button>A question</button></h2><p>An answer.", "FAQ\nA question\nAn answer."},
+		"content named a sidebar": {
+			"<nav>Home</nav><div class='content sidebar'><h2>Title</h2><p>The article.</div><footer>Legal</footer>", "Title\nThe article.",
+		},
+		"a streamed article": {
+			`<main><!--$?--><template id="B:0"></template><p>Loading…</p><!--/$--><p>The end.</main><footer>Legal</footer>` +
+				`<div hidden id="S:0"><h1>Title</h1><template id="P:1"></template></div><div hidden id="S:1"><p>The article.</div>`,
+			"Title\nThe article.\nThe end.",
+		},
+		"a streamed article with no placeholder": {
+			`<main><p>Loading…</p></main><div hidden id="S:0"><article><h1>Title</h1><p>The article.</article></div>`, "Title\nThe article.",
+		},
+		"a page about cookies": {
+			"<main><h1>Baking</h1><section id=cookies><h2>Cookies</h2><p class=cookie-tip>Chill the dough.</section></main>",
+			"Baking\nCookies\nChill the dough.",
+		},
+		"a list of links": {
+			"<nav><a href=/>Home</a></nav><h1>Index</h1><ul><li><a href=a>Apples</a><li><a href=b>Pears</a></ul>", "Index\nApples\nPears",
+		},
+	} {
+		assert.Equal(t, c.want, read(c.page).Text, name)
+	}
+}
+
+// Each piece of furniture has the word "Zed", and no article has.
+var (
+	tops = []string{
+		`<header><a href="/">Zed Blog</a><nav><ul><li><a href="/a">Zed news</a><li><a href="/b">About Zed</a></ul></nav></header>`,
+		`<header><h1><a href="/">Zed</a></h1><p>Zed writes about things that matter.</p></header>`,
+		`<div id="menu"><a href="/a">Zed news</a> | <a href="/b">About Zed</a></div>`,
+		`<div><a href="/">Home</a> <a href="/a">Zed news</a> <a href="/b">About</a> <a href="/c">Contact</a></div>`,
+	}
+	extras = []string{
+		`<div class="cookie-banner"><p>Zed uses cookies to improve your experience. By going on, you agree.</p><button>Accept</button></div>`,
+		`<div id="cookie-notice">Zed speichert Cookies auf Ihrem Gerät. <a href="/privacy">Learn more</a></div>`,
+		`<div class="banner">We use cookies on Zed to give you the best experience. <button>Accept all</button></div>`,
+		`<section id="comments"><h2>Leave Zed a comment</h2><form><label>Your Zed name <input></label><textarea>Zed</textarea>
+			<p>Zed will not publish your email address.</p><button>Post to Zed</button></form></section>`,
+		`<h3>Reply to Zed</h3><form action="/comment"><p>Zed moderates comments.</p><textarea></textarea><input type=submit></form>`,
+		`<aside><h3>More from Zed</h3><ul><li><a href="/x">Ten Zed tips</a></ul></aside>`,
+	}
+	bottoms = []string{
+		`<footer><p>© 2026 Zed Ltd. All rights reserved.</p><a href="/terms">Zed terms</a></footer>`,
+		`<div class="footer">Zed is a company that makes things for people, and has done so since 1999.</div>`,
+	}
+	frames = []string{
+		"<main><article>%s</article>%s</main>", "<main>%s</main>%s", "<article>%s</article>%s",
+		`<div id="content">%s</div>%s`, `<div class="content sidebar">%s</div>%s`, "%s%s",
+	}
+	articles = map[string]struct{ page, want string }{
+		"short": {"<h1>Opening hours</h1><p>Nine to five.</p>", "Opening hours\nNine to five."},
+		"Japanese": {
+			"<h1>東京の天気</h1><p>今日は晴れです。明日は雨が降るでしょう。</p><h2>週末</h2><p>曇り。</p>",
+			"東京の天気\n今日は晴れです。明日は雨が降るでしょう。\n週末\n曇り。",
+		},
+		"Russian": {"<h1>Погода</h1><p>Сегодня солнечно, а завтра будет дождь.</p>", "Погода\nСегодня солнечно, а завтра будет дождь."},
+		"rich": {
+			`<h1>Brewing tea</h1><p>Tea is simple to make, but a few details decide how it tastes.</p>
+			<h2>You need</h2><ul><li>Leaves<ul><li>Green</ul><li><a href="/pots">A pot</a></ul>
+			<table><tr><th>Tea<th>°C<tr><td>Green<td>80<tr><td>Black<td>95</table>
+			<pre><code class="language-sh">sleep 180</code></pre><figure><img src="tea.png" alt="Tea"><figcaption>A cup</figcaption></figure>
+			<blockquote>Less is more.</blockquote><h2>See also</h2><p><a href="/coffee">Coffee</a></p>`,
+			"Brewing tea\nTea is simple to make, but a few details decide how it tastes.\nYou need\nLeaves\nGreen\nA pot\n" +
+				"Tea °C\nGreen 80\nBlack 95\nsleep 180\nA cup\nLess is more.\nSee also\nCoffee",
+		},
+	}
+)
+
+func TestAnArticleComesOutWholeAndAlone(t *testing.T) {
+	var reader maintext.Reader
+	for name, article := range articles {
+		for f, frame := range frames {
+			for i, extra := range extras {
+				for j, top := range tops {
+					page := top + fmt.Sprintf(frame, article.page, extra) + bottoms[(i+j)%len(bottoms)]
+					got := reader.Read([]byte(page), maintext.Options{URL: pageURL, Markdown: true})
+					where := fmt.Sprintf("%s article in frame %d with extra %d and top %d", name, f, i, j)
+					assert.Equal(t, article.want, got.Text, where)
+					assert.NotContains(t, got.Markdown, "Zed", where)
+					assert.Equal(t, strings.Contains(page, "tea.png"), strings.Contains(got.Markdown, "tea.png"), where)
+				}
+			}
+		}
+	}
+}
+
+func TestXHTML(t *testing.T) {
+	page := `<html><head><title/><script src="a.js"/></head><body><p>a <![CDATA[<b>]]></p></body></html>`
+	assert.Equal(t, "a <b>", new(maintext.Reader).Read([]byte(page), maintext.Options{XHTML: true}).Text)
 }

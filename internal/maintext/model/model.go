@@ -1,0 +1,92 @@
+// Package model scores the blocks of a page by how likely each is to be main content.
+//
+// Linear models score the names of the elements around a block, and its words. Boosted trees take those
+// scores and the block's shape and place. A second forest then sees how the first scored the rest of the page.
+//
+// The embedded model is written by internal/dev/train. It was trained on the development set
+// of WCXB, the Web Content Extraction Benchmark by Murrough Foley, under the licence CC BY 4.0.
+package model
+
+import (
+	"bytes"
+	"compress/gzip"
+	_ "embed"
+	"encoding/binary"
+	"io"
+	"sync"
+
+	"github.com/politely/politely/internal/maintext/outline"
+)
+
+// The size of the model.
+const (
+	Stages        = 2
+	TreesPerStage = 200
+)
+
+// A Model is all that was learned.
+type Model struct {
+	Weights [Views]Weights
+	Kinds   [len(Kinds)]Weights
+	Forests [Stages][TreesPerStage]Tree
+}
+
+//go:embed model.bin.gz
+var embedded []byte
+
+// Embedded returns the model that comes with the program.
+var Embedded = sync.OnceValue(func() *Model {
+	m := new(Model)
+	unpacked, err := gzip.NewReader(bytes.NewReader(embedded))
+	if err == nil {
+		err = binary.Read(unpacked, binary.LittleEndian, m)
+	}
+	if err != nil {
+		panic("the embedded model of main text does not fit the code; run internal/dev/train: " + err.Error())
+	}
+	return m
+})
+
+// Write writes the model in the form in which it is embedded.
+func (m *Model) Write(w io.Writer) error {
+	packed := gzip.NewWriter(w)
+	if err := binary.Write(packed, binary.LittleEndian, m); err != nil {
+		return err
+	}
+	return packed.Close()
+}
+
+// A Scorer scores one page at a time, and reuses its memory. The zero value is ready.
+type Scorer struct {
+	Features
+	view, scores []Score
+}
+
+// Score returns a score for each block of a page. They are valid until the next call.
+func (s *Scorer) Score(m *Model, page *outline.Page) []Score {
+	s.Reset(page)
+	s.view, s.scores = resized(s.view, len(page.Blocks)), zeroed(s.scores, len(page.Blocks))
+	for view := range Views {
+		for i := range s.view {
+			s.view[i] = m.Weights[view].Score(s.Terms(view, i))
+		}
+		s.AddView(s.view)
+		Blend(s.scores, s.view)
+	}
+	terms := s.PageTerms()
+	for kind := range Kinds {
+		s.AddKind(m.Kinds[kind].Score(terms))
+	}
+	for stage := range Stages {
+		s.AddContext(s.scores)
+		s.scores = Forest(m.Forests[stage][:]).Correct(s.scores, &s.Table)
+	}
+	return s.scores
+}
+
+// Blend adds the scores of a view to those that the first forest starts from. The views overlap, so each counts a third.
+func Blend(scores, view []Score) {
+	for i := range scores {
+		scores[i] += view[i] / 3
+	}
+}
