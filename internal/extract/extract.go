@@ -38,7 +38,7 @@ type Pool struct{ readers chan *pageReader }
 func NewPool() *Pool {
 	p := &Pool{readers: make(chan *pageReader, runtime.GOMAXPROCS(0))}
 	for range cap(p.readers) {
-		p.readers <- newPageReader()
+		p.readers <- new(pageReader)
 	}
 	return p
 }
@@ -72,7 +72,7 @@ func (p *Pool) readPage(request *scheduler.Request, response *scheduler.Response
 	finished := false
 	defer func() {
 		if !finished {
-			reader = newPageReader() // a panic may have left it in any state
+			reader = new(pageReader) // a panic may have left it in any state
 		}
 		p.readers <- reader
 	}()

@@ -20,21 +20,17 @@ import (
 
 // A pageReader reads one page at a time.
 type pageReader struct {
-	scanner     pagefacts.Scanner
-	textScanner pagefacts.Scanner // for the crawls that want main text
-	content     maintext.Reader
-	links       linkResolver
-	sampler     trap.Sampler
-	decoded     []byte // a page that did not come in UTF-8
+	scanner pagefacts.Scanner
+	content maintext.Reader
+	links   linkResolver
+	sampler trap.Sampler
+	decoded []byte // a page that did not come in UTF-8
 }
-
-func newPageReader() *pageReader { return &pageReader{textScanner: pagefacts.NewReadingScanner()} }
 
 func (r *pageReader) read(request *scheduler.Request, response *scheduler.Response, options Options) {
 	page, header := &response.Page, http.Header(response.Header)
 	r.links.reset(request.PageURL())
 	r.scanner.CountLines(page.File != "")
-	r.textScanner.CountLines(page.File != "")
 	var headerRefs []pagefacts.Ref
 	if request.Purpose == scheduler.ForPage {
 		headerRefs = readHeader(page, header)
@@ -57,18 +53,16 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 		response.Body = validCopy(body)
 	}
 	extracted, tested := options.Queries.Evaluate(request.PageURL(), body, &page.Response)
-	if options.Markdown || options.KeepMarkdown {
-		response.Markdown = r.content.Read(body, maintext.Options{URL: request.PageURL(), XHTML: isXML, Markdown: true}).Markdown
+	wantsMarkdown := options.Markdown || options.KeepMarkdown
+	if options.Deliver || options.KeepText || wantsMarkdown {
+		content := r.content.Read(body, maintext.Options{URL: request.PageURL(), XHTML: isXML, Markdown: wantsMarkdown})
+		response.Text, response.Markdown = content.Text, content.Markdown
 	}
 	if options.OnlyContent {
 		page.HTML = &facts.HTML{Extracted: extracted, Tested: tested}
 		return
 	}
-	scanner := &r.scanner
-	if options.Deliver || options.KeepText {
-		scanner = &r.textScanner
-	}
-	document := scanner.Scan(body, isXML)
+	document := r.scanner.Scan(body, isXML)
 	page.HTML = new(document.Facts)
 	page.HTML.CharsetMissing = !declared
 	if slices.ContainsFunc(header["Content-Security-Policy"], pagefacts.UpgradesRequests) {
@@ -76,9 +70,8 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 	}
 	page.Truncated = page.Truncated || document.Truncated
 	page.Directives = append(page.Directives, document.Directives...)
-	response.Text = document.MainText
 	if options.KeepText {
-		page.HTML.Text = document.MainText
+		page.HTML.Text = response.Text
 	}
 	if options.KeepMarkdown {
 		page.HTML.Markdown = response.Markdown
