@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -51,6 +52,10 @@ var commonSwitches = []string{
 // With these, the shell draws a frame only when it is told to.
 var shellSwitches = []string{"enable-begin-frame-control", "run-all-compositor-stages-before-draw"}
 
+// errNoSandbox replaces Chromium's own advice, which is a switch that a user of ours cannot give.
+var errNoSandbox = errors.New("its sandbox needs user namespaces, which this system forbids; " +
+	"in a container, use a seccomp profile that allows clone and unshare, or --security-opt seccomp=unconfined")
+
 // A browser is one running Chromium, with one tab.
 type browser struct {
 	ctx     context.Context // ends with its process
@@ -83,6 +88,9 @@ func startBrowser(ctx context.Context, path string) (*browser, error) {
 
 	if err := b.connect(); err != nil {
 		b.close()
+		if strings.Contains(err.Error(), "No usable sandbox") {
+			err = errNoSandbox
+		}
 		return nil, fmt.Errorf("could not start the browser %s: %.1000w", path, err)
 	}
 	return b, nil

@@ -72,6 +72,20 @@ func TestNothingOutlivesAKilledCrawler(t *testing.T) {
 	assert.Empty(t, left)
 }
 
+func TestABrowserWithoutASandboxSaysWhatToAllow(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has this sandbox")
+	}
+	program := filepath.Join(t.TempDir(), "chromium")
+	script := "#!/bin/sh\necho 'No usable sandbox! You can try using --no-sandbox.' >&2\nexit 1\n"
+	require.NoError(t, os.WriteFile(program, []byte(script), 0o700))
+	browser, err := render.New(program)
+	require.NoError(t, err)
+	_, err = browser.Start(t.Context())
+	require.ErrorContains(t, err, "seccomp")
+	assert.NotContains(t, err.Error(), "--no-sandbox")
+}
+
 func TestWithoutABrowserTheErrorSaysWhatToInstall(t *testing.T) {
 	_, err := render.New(filepath.Join(t.TempDir(), "absent"))
 	assert.ErrorContains(t, err, "chromium-headless-shell")
