@@ -143,16 +143,13 @@ func (s *Scanner) isDecorative() bool {
 
 // addCandidates splits a srcset as browsers do: a URL ends at white space, not at a comma.
 func (s *Scanner) addCandidates(srcset []byte) {
-	for {
-		srcset = bytes.TrimLeft(srcset, spaces+",")
-		if len(srcset) == 0 {
-			return
+	for len(srcset) > 0 {
+		if srcset[0] <= ' ' || srcset[0] == ',' {
+			srcset = srcset[1:]
+			continue
 		}
-		end := bytes.IndexAny(srcset, spaces)
-		if end < 0 {
-			end = len(srcset)
-		}
-		href := bytes.TrimRight(srcset[:end], ",")
+		href, _ := cutWord(srcset)
+		href = bytes.TrimRight(href, ",")
 		s.addAsset(href, storage.LinkImage)
 		_, srcset, _ = bytes.Cut(srcset[len(href):], []byte(","))
 	}
