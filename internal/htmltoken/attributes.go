@@ -46,8 +46,8 @@ func (t *Tokenizer) finishTag() Kind {
 	t.present = 0
 	hasSlash := false
 	for at < len(page) && page[at] != '>' {
-		if len(page)-at >= 24 {
-			ahead := (*[24]byte)(page[at : at+24])
+		if len(page)-at >= lookahead {
+			ahead := (*[lookahead]byte)(page[at : at+lookahead])
 			spelling, last := glance(binary.LittleEndian.Uint64(ahead[:]))
 			known := &attrShortcuts[slotOf(spelling)]
 			if known.spelling == spelling && known.index != 0 && ahead[last+1] == '"' {

@@ -1,10 +1,5 @@
 package htmltoken
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
-
 // A nameTable finds the index of a name in a list, in any letter case. Index 0 stands for all other names.
 type nameTable struct {
 	names []string
@@ -35,7 +30,8 @@ func newNameTable(names []string) *nameTable {
 func keyOf(name []byte) uint64 {
 	const lowerCaseBits = 0x20 * eachByte
 	if cap(name) >= 8 {
-		return eightAt(name, 0)&(1<<(8*uint(len(name)))-1) | lowerCaseBits
+		ownBytes := uint64(1)<<(8*uint(len(name))) - 1
+		return eightAt(name, 0)&ownBytes | lowerCaseBits
 	}
 	return pack(name) | lowerCaseBits
 }
@@ -76,57 +72,4 @@ func isName(text []byte, lowerCase string) bool {
 		}
 	}
 	return true
-}
-
-// A class is a set of the kinds of byte that have a meaning in markup.
-type class uint8
-
-const (
-	space class = 1 << iota
-	slash
-	closer
-	equals
-	encoded // is rewritten in text and values
-
-	endsTagName  = space | slash | closer
-	endsAttrName = endsTagName | equals
-)
-
-var classes = [256]class{
-	' ': space, '\t': space, '\n': space, '\r': space | encoded, '\f': space, '/': slash, '>': closer, '=': equals,
-	'&': encoded, 0: encoded,
-}
-
-func skip(page []byte, at int, skipped class) int {
-	for at < len(page) && classes[page[at]]&skipped != 0 {
-		at++
-	}
-	return at
-}
-
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-
-func isDigit(c byte) bool { return c-'0' < 10 }
-
-func lower(c byte) byte {
-	if c-'A' < 26 {
-		return c | 0x20
-	}
-	return c
-}
-
-// These are for testing eight bytes at once.
-const (
-	eachByte = 0x0101010101010101
-	highBits = 0x80 * eachByte
-)
-
-func eightAt(page []byte, at int) uint64 { return binary.LittleEndian.Uint64(page[at : at+8]) }
-
-// zerosIn sets the high bit of the first byte that is zero, and of none before it. Other bits mean nothing.
-func zerosIn(eight uint64) uint64 { return (eight - eachByte) &^ eight }
-
-// firstEqual returns the position of the first c in eight bytes, or else 8.
-func firstEqual(eight uint64, c byte) int {
-	return bits.TrailingZeros64(zerosIn(eight^uint64(c)*eachByte)&highBits) / 8
 }

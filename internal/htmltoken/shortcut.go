@@ -5,6 +5,9 @@ import "math/bits"
 // Nearly all names are a few lower-case letters. Such a name is known at one glance, together with
 // the bytes on either side of it, as in "/span>", "div " and " class=". All others are read byte by byte.
 
+// lookahead is how much of the page must be left for a shortcut, which may read past the token.
+const lookahead = 24
+
 // A shortcut is such a spelling, and what it means.
 type shortcut struct {
 	spelling uint64
@@ -38,9 +41,9 @@ func (all *shortcuts) add(spelling string, meaning shortcut) {
 	}
 }
 
-// glance cuts eight bytes after the first, from the second on, that is no letter. It also returns the position of that byte.
+// glance takes the spelling from eight bytes: the first byte, the letters that follow, and one more, whose position is last.
 func glance(eight uint64) (spelling uint64, last int) {
-	const lastBit = 1 << 63
-	notLetters := ^(eight<<1)&(highBits<<8&(1<<64-1)) | lastBit // letters have bit 0x40
+	const firstBit, lastBit = 0x80, 1 << 63
+	notLetters := ^(eight<<1)&(highBits&^firstBit) | lastBit // letters have bit 0x40, and what ends a name does not
 	return eight & (notLetters ^ (notLetters - 1)), bits.TrailingZeros64(notLetters) / 8
 }

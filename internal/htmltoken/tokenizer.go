@@ -71,10 +71,10 @@ func (t *Tokenizer) Reset(page []byte, xhtml bool) {
 // Next moves to the next token.
 func (t *Tokenizer) Next() Kind {
 	page, at := t.page, t.end
-	if t.pending != End || len(page)-at < 24 {
+	if t.pending != End || len(page)-at < lookahead {
 		return t.readAny()
 	}
-	ahead := (*[24]byte)(page[at : at+24])
+	ahead := (*[lookahead]byte)(page[at : at+lookahead])
 	t.start = at
 	if ahead[0] != '<' {
 		t.kind = Text
@@ -160,24 +160,6 @@ func textEnd(page []byte, at int) int {
 		}
 		at++
 	}
-}
-
-// indexFrom returns the offset of the next c, or else the length of the page.
-func indexFrom(page []byte, at int, c byte) int {
-	if i := bytes.IndexByte(page[at:], c); i >= 0 {
-		return at + i
-	}
-	return len(page)
-}
-
-// indexNear is indexFrom for what is often within eight bytes.
-func indexNear(page []byte, at int, c byte) int {
-	if at+8 <= len(page) {
-		if i := firstEqual(eightAt(page, at), c); i < 8 {
-			return at + i
-		}
-	}
-	return indexFrom(page, at, c)
 }
 
 // readTag reads a tag whose name starts at the given offset.
