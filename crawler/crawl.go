@@ -27,7 +27,7 @@ type Crawl struct {
 	consumer  consumer
 	hooks     hooks
 	live      liveRun
-	frontier  atomic.Pointer[frontier.Frontier]
+	progress  atomic.Pointer[func() frontier.Progress]
 }
 
 // A Summary describes a run after work on it has ended.
@@ -113,8 +113,8 @@ func (c *Crawl) Site() storage.Site { return c.site }
 
 // Progress returns a snapshot of the current or latest Run.
 func (c *Crawl) Progress() frontier.Progress {
-	if f := c.frontier.Load(); f != nil {
-		return f.Progress()
+	if progress := c.progress.Load(); progress != nil {
+		return (*progress)()
 	}
 	return frontier.Progress{}
 }

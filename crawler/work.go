@@ -177,7 +177,8 @@ func (w *work) crawl(ctx context.Context) (stopped, err error) {
 	defer cancel(nil) // a panic in a callback, too, saves what was accepted
 
 	f := frontier.New(crawling, w.run, w.crawler.scheduler, w.policy)
-	w.frontier.Store(f)
+	w.progress.Store(new(f.Progress))
+	defer w.keepOnlyProgress(f)
 	running.Go(func() { stopAtLeaseExpiry(crawling, w.run.Cluster(), cancel) })
 	running.Go(func() {
 		defer cancel(nil)
@@ -198,6 +199,12 @@ func (w *work) crawl(ctx context.Context) (stopped, err error) {
 		return nil, cluster.ErrLeaseExpired
 	}
 	return cmp.Or(refused, stopped), err
+}
+
+// keepOnlyProgress lets go of a frontier, whose caches would otherwise add to the memory of the audit.
+func (w *work) keepOnlyProgress(f *frontier.Frontier) {
+	last := f.Progress()
+	w.progress.Store(new(func() frontier.Progress { return last }))
 }
 
 func wasToldToStop(ctx context.Context, err error) bool {

@@ -16,17 +16,16 @@ func paceCollector() {
 		headroom     = 40 << 20
 		leastPercent = 35
 		mostPercent  = 400
-		// A heap this large is the tables of an audit that compares two large runs.
-		largeHeap    = 240 << 20
+		// A heap near this size is the tables of a large audit. It is collected more often still, to stay below it.
+		ceiling      = 240 << 20
 		largePercent = 10
 	)
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	percent := 100 * headroom / (live[0].Value.Uint64() + 1)
 	percent = min(max(percent, leastPercent), mostPercent)
-	if live[0].Value.Uint64() > largeHeap {
-		percent = largePercent
-	}
+	belowCeiling := 100 * (ceiling - min(live[0].Value.Uint64(), ceiling)) / (live[0].Value.Uint64() + 1)
+	percent = min(percent, max(belowCeiling, largePercent))
 	debug.SetGCPercent(int(percent))
 	limitMemory(live[0].Value.Uint64(), percent)
 	// The next collection frees this object, which calls us again.

@@ -14,6 +14,7 @@ import (
 	"iter"
 
 	"github.com/politely/politely/crawler"
+	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/storage"
 )
 
@@ -71,12 +72,12 @@ func Crawl(ctx context.Context, c *crawler.Crawler, job crawler.Job, settings Se
 }
 
 func auditBesideBaseline(ctx context.Context, store storage.Store, run storage.Reader, settings Settings, visit func(Finding) error) error {
-	a, err := New(ctx, run, settings)
-	if err != nil {
-		return err
-	}
 	id := run.Run().Baseline
 	if id == "" {
+		a, err := New(ctx, run, settings)
+		if err != nil {
+			return err
+		}
 		return a.tell(ctx, store, visit)
 	}
 	baseline, err := store.Open(ctx, id)
@@ -84,11 +85,23 @@ func auditBesideBaseline(ctx context.Context, store storage.Store, run storage.R
 		return err
 	}
 	note, _ := store.AuditNote(ctx, id) // the baseline may never have been audited
-	err = a.CompareWithLedger(ctx, baseline, note.Ledger, false)
+	a, err := newBeside(ctx, run, baseline, settings, note.Ledger)
 	if err == nil {
 		err = a.tell(ctx, store, visit)
 	}
 	return errors.Join(err, baseline.Close())
+}
+
+func newBeside(ctx context.Context, run, baseline storage.Reader, settings Settings, ledger runstate.Ledger) (*Audit, error) {
+	ledger, err := RenewLedger(ctx, run, baseline, settings, ledger, false)
+	if err != nil {
+		return nil, err
+	}
+	a, err := New(ctx, run, settings)
+	if err != nil {
+		return nil, err
+	}
+	return a, a.CompareWithLedger(ctx, baseline, ledger)
 }
 
 // tell hands the findings on, and then notes in the store that they have been told.

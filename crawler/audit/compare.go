@@ -18,22 +18,17 @@ import (
 // It uses this audit's settings, so neither a new threshold nor a new check makes old faults new.
 // The run must stay open while the audit is used.
 func (a *Audit) CompareWith(ctx context.Context, earlier storage.Reader) error {
-	return a.CompareWithLedger(ctx, earlier, runstate.Ledger{}, false)
+	ledger, err := RenewLedger(ctx, a.run, earlier, a.settings, runstate.Ledger{}, false)
+	if err != nil {
+		return err
+	}
+	return a.CompareWithLedger(ctx, earlier, ledger)
 }
 
 // CompareWithLedger is [Audit.CompareWith] for an earlier run whose audit note the store has, and so
-// also knows the findings that this run could not see. It takes over the ledger. If that is upToDate,
-// because the same checks and settings made it, the earlier run is not audited again.
-func (a *Audit) CompareWithLedger(ctx context.Context, earlier storage.Reader, ledger runstate.Ledger, upToDate bool) error {
+// also knows the findings that this run could not see. It takes over the ledger, which [RenewLedger] gave.
+func (a *Audit) CompareWithLedger(ctx context.Context, earlier storage.Reader, ledger runstate.Ledger) error {
 	told := toldSet{ids: ledger.Found, reaches: ledger.Reaches}
-	told.sort()
-	if !upToDate || !slices.Equal(a.settings.PageChecks, pageChecksOf(earlier)) {
-		var err error
-		told, err = a.findAgain(ctx, earlier, told)
-		if err != nil {
-			return err
-		}
-	}
 	for i := range ledger.Carried {
 		told.add(ledger.Carried[i].ToldFinding)
 	}
@@ -46,9 +41,27 @@ func (a *Audit) CompareWithLedger(ctx context.Context, earlier storage.Reader, l
 	return err
 }
 
-// findAgain audits the earlier run under this audit's settings. It takes only their reach from the noted findings.
-func (a *Audit) findAgain(ctx context.Context, earlier storage.Reader, noted toldSet) (toldSet, error) {
-	other, err := New(ctx, earlier, a.settings)
+// RenewLedger gives an earlier run's ledger the findings that run has under the settings for a later one.
+// If the ledger is upToDate, because the same checks and settings made it, the run is not audited again.
+// Call it before [New] indexes the later run, or both indexes are in memory at once.
+func RenewLedger(ctx context.Context, later, earlier storage.Reader, settings Settings, ledger runstate.Ledger, upToDate bool) (runstate.Ledger, error) {
+	if settings.PageChecks == nil {
+		settings.PageChecks = pageChecksOf(later)
+	}
+	if upToDate && slices.Equal(settings.PageChecks, pageChecksOf(earlier)) {
+		return ledger, nil
+	}
+	noted := toldSet{ids: ledger.Found, reaches: ledger.Reaches}
+	noted.sort()
+	found, err := findAgain(ctx, earlier, settings, noted)
+	ledger.Found = found.ids
+	ledger.Reaches = found.reaches
+	return ledger, err
+}
+
+// findAgain takes only their reach from the noted findings.
+func findAgain(ctx context.Context, earlier storage.Reader, settings Settings, noted toldSet) (toldSet, error) {
+	other, err := New(ctx, earlier, settings)
 	if err != nil {
 		return toldSet{}, err
 	}
@@ -91,6 +104,16 @@ func (e *earlierFindings) lackedFact(ctx context.Context, f *Finding) bool {
 	return err == nil && before.Known().OK() && before.Known().Extractor < f.Check.sinceExtractor
 }
 
+// appendMet appends the IDs of the told findings that this run has too.
+func (e *earlierFindings) appendMet(ids []uint64) []uint64 {
+	for at, met := range e.met {
+		if met {
+			ids = append(ids, e.told.ids[at])
+		}
+	}
+	return ids
+}
+
 func (e *earlierFindings) isMissed(id FindingID) bool {
 	at, known := e.told.positionOf(id)
 	return known && !e.met[at]
@@ -108,6 +131,7 @@ func (w *walk) compareWithTold(f *Finding) {
 	at, known := w.earlier.told.positionOf(f.ID)
 	if known {
 		w.earlier.met[at] = true
+		f.wasTold = true
 		toldReach = w.earlier.told.reachOf(f.ID)
 		f.unproven = false
 	}

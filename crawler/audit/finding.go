@@ -34,6 +34,7 @@ type Finding struct {
 
 	robotsLine int        // at fault, if URL is a robots.txt
 	reach      uint32     // SourceCount, or more if it was more of late
+	wasTold    bool       // it is among the earlier findings
 	unproven   bool       // it rests on pages that this run did not see, so it has yet to be told
 	referrers  []queue.ID // become Sources when they are loaded
 	subjects   []queue.ID // the URLs that the finding is about

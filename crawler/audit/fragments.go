@@ -79,12 +79,15 @@ type anchorCache struct {
 
 const maxAnchorCacheSize = 16 << 20
 
-// offer keeps a page's anchors if there is room.
+// offer keeps a page's anchors if there is room to spare, as no fragment may ever point into it.
 func (c *anchorCache) offer(id queue.ID, anchors facts.Anchors) {
-	const perPage = 64
-	if c.size > maxAnchorCacheSize {
-		return
+	if c.size < maxAnchorCacheSize/4 {
+		c.put(id, anchors)
 	}
+}
+
+func (c *anchorCache) put(id queue.ID, anchors facts.Anchors) {
+	const perPage = 64
 	if c.pages == nil {
 		c.pages = map[queue.ID]facts.Anchors{}
 	}
@@ -103,6 +106,6 @@ func (c *anchorCache) get(ctx context.Context, run storage.Reader, id queue.ID) 
 	if c.size > maxAnchorCacheSize {
 		*c = anchorCache{}
 	}
-	c.offer(id, judgedPage(&record).HTML.Anchors)
+	c.put(id, judgedPage(&record).HTML.Anchors)
 	return c.pages[id], nil
 }

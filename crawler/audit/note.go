@@ -70,7 +70,7 @@ func (n *NoteWriter) Save(ctx context.Context, store storage.Store, key string) 
 	if !n.tooMany {
 		found := n.found.all()
 		note.Key = key
-		note.Found = found.ids
+		note.Found = n.audit.earlier.appendMet(found.ids)
 		note.Reaches = found.reaches
 	}
 	note.Faulty = n.faulty

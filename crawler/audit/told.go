@@ -59,9 +59,11 @@ func (s *toldSet) reachOf(id FindingID) uint32 {
 }
 
 // A toldList gathers a toldSet in chunks, as growing one slice would leave several times its size as garbage.
+// It leaves out the IDs of findings that were told before, as the audit holds those already.
 type toldList struct {
-	chunks []toldSet
-	length int
+	chunks  [][]uint64
+	reaches []runstate.ToldFinding
+	length  int // with those left out
 }
 
 func (l *toldList) add(f *Finding) {
@@ -69,19 +71,25 @@ func (l *toldList) add(f *Finding) {
 	if f.unproven {
 		return
 	}
-	if l.length%chunkSize == 0 {
-		l.chunks = append(l.chunks, toldSet{ids: make([]uint64, 0, chunkSize)})
-	}
-	l.chunks[len(l.chunks)-1].add(runstate.ToldFinding{ID: uint64(f.ID), Reach: f.reach})
 	l.length++
+	if f.reach > 0 {
+		l.reaches = append(l.reaches, runstate.ToldFinding{ID: uint64(f.ID), Reach: f.reach})
+	}
+	if f.wasTold {
+		return
+	}
+	if len(l.chunks) == 0 || len(l.chunks[len(l.chunks)-1]) == chunkSize {
+		l.chunks = append(l.chunks, make([]uint64, 0, chunkSize))
+	}
+	last := &l.chunks[len(l.chunks)-1]
+	*last = append(*last, uint64(f.ID))
 }
 
+// all returns a set with room for the IDs that were left out.
 func (l *toldList) all() toldSet {
-	var ids [][]uint64
-	var reaches [][]runstate.ToldFinding
+	ids := make([]uint64, 0, l.length)
 	for _, chunk := range l.chunks {
-		ids = append(ids, chunk.ids)
-		reaches = append(reaches, chunk.reaches)
+		ids = append(ids, chunk...)
 	}
-	return toldSet{ids: slices.Concat(ids...), reaches: slices.Concat(reaches...)}
+	return toldSet{ids: ids, reaches: l.reaches}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/politely/politely/crawler/audit"
 	"github.com/politely/politely/internal/diff"
 	"github.com/politely/politely/internal/recrawl"
+	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/storage"
 )
 
@@ -38,10 +39,6 @@ type Comparer struct {
 // With audits run and calls use. The earlier runs stay open until use returns.
 func (c Comparer) With(ctx context.Context, run storage.Reader, use func(*Comparison) error) (err error) {
 	comparison := &Comparison{Runs: diff.Runs{To: run}}
-	comparison.Audit, err = audit.New(ctx, run, c.Settings)
-	if err != nil {
-		return err
-	}
 	all, err := c.Store.Runs(ctx)
 	if err != nil {
 		return err
@@ -57,11 +54,20 @@ func (c Comparer) With(ctx context.Context, run storage.Reader, use func(*Compar
 	comparison.History = slices.DeleteFunc(all, func(run storage.Run) bool { return run.Site.Key() != key })
 
 	defer func() { err = errors.Join(err, comparison.closeEarlier()) }()
-	if err := c.openEarlier(ctx, comparison, from); err != nil {
+	// The earlier run may need an audit of its own. That comes first, so that only one index is in memory at a time.
+	ledger, errEarlier := c.openEarlier(ctx, comparison, from)
+	comparison.Audit, err = audit.New(ctx, run, c.Settings)
+	if err != nil {
+		return err
+	}
+	if errEarlier == nil && comparison.From != nil {
+		errEarlier = comparison.Audit.CompareWithLedger(ctx, comparison.From, ledger)
+	}
+	if errEarlier != nil {
 		if ctx.Err() != nil {
-			return err
+			return errEarlier
 		}
-		if err := c.Lacking(err); err != nil {
+		if err := c.Lacking(errEarlier); err != nil {
 			return err
 		}
 		if err := comparison.closeEarlier(); err != nil {
@@ -71,30 +77,30 @@ func (c Comparer) With(ctx context.Context, run storage.Reader, use func(*Compar
 	return use(comparison)
 }
 
-// openEarlier opens the run from and those after it, and compares the audit with the first.
-func (c Comparer) openEarlier(ctx context.Context, comparison *Comparison, from string) (err error) {
+// openEarlier opens the run from and those after it, and returns the findings of the first.
+func (c Comparer) openEarlier(ctx context.Context, comparison *Comparison, from string) (none runstate.Ledger, err error) {
 	isOwn := slices.ContainsFunc(comparison.History, func(run storage.Run) bool { return run.ID == from })
 	if c.From != "" && !isOwn {
 		return c.openOther(ctx, comparison)
 	}
 	comparison.Runs, err = recrawl.OpenRuns(ctx, c.Store, comparison.History, from, comparison.To)
 	if err != nil || from == "" {
-		return err
+		return none, err
 	}
-	return c.compareFindings(ctx, comparison)
+	return c.earlierLedger(ctx, comparison)
 }
 
 // openOther is for a run that is not in the site's history. What was told of it has no bearing here.
-func (c Comparer) openOther(ctx context.Context, comparison *Comparison) error {
+func (c Comparer) openOther(ctx context.Context, comparison *Comparison) (none runstate.Ledger, err error) {
 	other, err := c.Store.Open(ctx, c.From)
 	if err != nil {
-		return err
+		return none, err
 	}
 	comparison.Runs, err = diff.Across(ctx, other, comparison.To)
 	if err != nil {
-		return err
+		return none, err
 	}
-	return comparison.Audit.CompareWith(ctx, comparison.From)
+	return audit.RenewLedger(ctx, comparison.To, comparison.From, c.Settings, none, false)
 }
 
 func (c *Comparison) closeEarlier() error {

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/politely/politely/crawler/audit"
+	"github.com/politely/politely/internal/runstate"
 )
 
 // NoteKey is equal for two audits only if they would give the same findings for the same run:
@@ -29,11 +30,11 @@ func NoteKey(settings audit.Settings) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256(identity))
 }
 
-// compareFindings trusts the earlier run's note if a new audit of that run would find the same.
-func (c Comparer) compareFindings(ctx context.Context, comparison *Comparison) error {
+// earlierLedger trusts the earlier run's note if a new audit of that run would find the same.
+func (c Comparer) earlierLedger(ctx context.Context, comparison *Comparison) (runstate.Ledger, error) {
 	note, _ := c.Store.AuditNote(ctx, comparison.From.Run().ID) // it may never have been audited
 	upToDate := note.Key != "" && note.Key == NoteKey(c.Settings)
-	return comparison.Audit.CompareWithLedger(ctx, comparison.From, note.Ledger, upToDate)
+	return audit.RenewLedger(ctx, comparison.To, comparison.From, c.Settings, note.Ledger, upToDate)
 }
 
 // MarkAsTold stores the audit note of a run that has none yet.

@@ -107,7 +107,10 @@ func (s *reportSchedule) isDue(now time.Time, counts storage.Counts) bool {
 	const smallCrawl = 500 // URLs; in a fast crawl, the first report comes early, while it is cheap
 	elapsed := now.Sub(s.started)
 	if s.last.IsZero() {
-		return elapsed >= firstReportAfter || urlsDone(counts) >= smallCrawl
+		done := urlsDone(counts)
+		// A crawl that ends this soon has its full report by then.
+		endsSoon := elapsed.Seconds()*float64(done+counts.Queued) < firstReportAfter.Seconds()*float64(done)
+		return elapsed >= firstReportAfter || done >= smallCrawl && !endsSoon
 	}
 	const fewURLs = 100 // below this, the cost is mostly that of any report
 	growth := float64(max(urlsDone(counts), fewURLs)) / float64(max(s.lastDone, fewURLs))

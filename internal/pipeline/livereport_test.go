@@ -32,6 +32,16 @@ func TestReportsKeepWithinTheirShareOfTheTime(t *testing.T) {
 	}
 }
 
+func TestAFastCrawlHasAnEarlyReportUnlessItIsAboutToEnd(t *testing.T) {
+	schedule := reportSchedule{started: time.Unix(0, 0)}
+	counts := storage.Counts{Fetched: 1000}
+	counts.Queued = 1500
+	assert.False(t, schedule.isDue(time.Unix(1, 0), counts))
+	assert.True(t, schedule.isDue(time.Unix(5, 0), counts), "it has not ended after all")
+	counts.Queued = 50_000
+	assert.True(t, schedule.isDue(time.Unix(1, 0), counts))
+}
+
 func TestThePaceLeavesOutWhatEarlierStartsDid(t *testing.T) {
 	var meter paceMeter
 	meter.add(time.Unix(0, 0), storage.Counts{})

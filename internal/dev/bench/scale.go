@@ -16,7 +16,7 @@ import (
 )
 
 func (b *bench) scale(ctx context.Context) error {
-	header("Pages", "CPU with audit, µs a page", "Peak RssAnon", "Disk, bytes a page", "Resume")
+	header("Pages", "CPU with audit, µs a page", "Peak RssAnon", "Disk, bytes a page", "Resume", "Second night: CPU", "Peak RssAnon", "`diff`: peak RssAnon")
 	if err := b.crawlLarge(ctx, b.pages/10); err != nil {
 		return err
 	}
@@ -24,11 +24,13 @@ func (b *bench) scale(ctx context.Context) error {
 }
 
 // crawlLarge kills the crawl when nine tenths are done, and times how long the next start takes to make a request.
+// By the second night a page has gone. So findings are missing, and the first run must be audited again to learn which.
 func (b *bench) crawlLarge(ctx context.Context, pages int) error {
 	var (
 		site       = testsite.Generated{Pages: pages, Links: 99, Words: 300}
 		served     atomic.Int64
 		askedRules atomic.Pointer[time.Time]
+		hasShrunk  atomic.Bool
 	)
 	untilKill, kill := context.WithCancel(ctx)
 	defer kill()
@@ -37,6 +39,10 @@ func (b *bench) crawlLarge(ctx context.Context, pages int) error {
 			askedRules.Store(new(time.Now()))
 		} else if served.Add(1) == int64(pages*9/10) {
 			kill()
+		}
+		if hasShrunk.Load() && r.URL.Path == site.Path(pages-1) {
+			http.NotFound(w, r)
+			return
 		}
 		site.ServeHTTP(w, r)
 	}))
@@ -63,7 +69,18 @@ func (b *bench) crawlLarge(ctx context.Context, pages int) error {
 	if err != nil {
 		return err
 	}
+	resume := askedRules.Load().Sub(restarted)
+	hasShrunk.Store(true)
+	second, err := b.measure(ctx, crawl)
+	if err != nil {
+		return err
+	}
+	diff, err := b.measure(ctx, []string{b.program, "diff", "--state", b.path("state")})
+	if err != nil {
+		return err
+	}
 	row(strconv.Itoa(pages), microsecondsPerPage(before.cpu+after.cpu, pages), fmt.Sprint(max(before.peakMB, after.peakMB), " MB"),
-		strconv.Itoa(int(file.Size())/pages), fmt.Sprintf("%.2f s", askedRules.Load().Sub(restarted).Seconds()))
+		strconv.Itoa(int(file.Size())/pages), fmt.Sprintf("%.2f s", resume.Seconds()),
+		microsecondsPerPage(second.cpu, pages), fmt.Sprint(second.peakMB, " MB"), fmt.Sprint(diff.peakMB, " MB"))
 	return nil
 }
