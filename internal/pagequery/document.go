@@ -60,8 +60,8 @@ func (d *Document) dom() (*html.Node, error) {
 }
 
 func (d *Document) parse() (*html.Node, error) {
-	if bytes.Count(d.body, []byte("<")) > maxTags {
-		return nil, fmt.Errorf("the page has more than %d tags", maxTags)
+	if estimateElements(d.body, d.isXML) > maxElements {
+		return nil, fmt.Errorf("the page has more than %d elements, counting those that unclosed tags repeat", maxElements)
 	}
 	root, err := html.Parse(&timedReader{bytes.NewReader(d.markup()), time.Now().Add(maxTime)})
 	if errors.Is(err, errTooSlow) {
@@ -101,7 +101,7 @@ func emptyTemplates(node *html.Node) {
 	}
 }
 
-var errTooSlow = errors.New("the expression took more than " + maxTime.String())
+var errTooSlow = errors.New("it took more than " + maxTime.String())
 
 // step is called for each small piece of work. It reads the clock only now and then.
 func (d *Document) step() error {

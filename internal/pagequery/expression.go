@@ -20,7 +20,7 @@ const (
 	maxValues          = 1000     // of one expression on one page
 	maxBytes           = 64 << 10 // of those values together
 	maxExampleBytes    = 200      // of the match that a check keeps
-	maxTags            = 500_000  // of a page whose DOM is built, which then takes some 100 MB
+	maxElements        = 500_000  // of a DOM, which then takes about 200 MB
 	maxTime            = 5 * time.Second
 )
 

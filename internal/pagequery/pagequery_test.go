@@ -144,13 +144,30 @@ func TestWhatWasNotSeenIsUnknown(t *testing.T) {
 		assert.Contains(t, result.Problem, "512")
 	}
 	assert.Equal(t, []string{"K-1"}, extract(t, "jsonld:Product.sku", deep).Values)
-	assert.Contains(t, extract(t, "css:h1", strings.Repeat("<p>", maxTags+1)).Problem, "tags")
 
 	extractors, err := ParseExtractors([]string{"a=css:h1", "b=css:footer"})
 	require.NoError(t, err)
 	results := extractors.Extract(NewDocument([]byte(shop), &facts.Response{Truncated: true}))
 	assert.True(t, results[0].Known())
 	assert.False(t, results[1].Known(), "the footer may be in the part that was not read")
+}
+
+func TestAPageWhoseDOMWouldBeHugeIsUnknown(t *testing.T) {
+	repeat := func(times int, format string) (page string) {
+		for i := range times {
+			page += fmt.Sprintf(format, i)
+		}
+		return page
+	}
+	for _, page := range []string{
+		strings.Repeat("<p>", maxElements+1),
+		"<p>" + repeat(300, "<font color=#%06d>") + repeat(2000, "<p>%d"),
+	} {
+		assert.Contains(t, extract(t, "css:h1", page).Problem, "elements")
+	}
+	for _, oldFashioned := range []string{"<p><font size=2>%d", "<p><font color=#%06d></font>", "<td><font color=#%06d><br>"} {
+		assert.Empty(t, extract(t, "css:h1", "<table>"+repeat(2000, oldFashioned)).Problem, oldFashioned)
+	}
 }
 
 func TestXHTMLMayCloseAnyElementInItsTag(t *testing.T) {
