@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"iter"
 	"slices"
-	"strings"
 	"unicode"
 
 	"github.com/politely/politely/internal/htmltoken"
@@ -18,24 +17,20 @@ type mainText struct {
 	openTags     [256]uint8 // how many of those have each tag
 	mains        []stretch  // the main regions
 	cut          []stretch  // the boilerplate
-	breaks       []int      // offsets of the spaces that stand for line breaks
 	lastH1       int        // offset of the end of the latest h1
 	inHeading    bool
-	inPre        bool
 	placeholders map[string]region // for the parts of a streamed page, by number
 
 	nodeEnds []int  // offsets at which a tag interrupts the text
 	joined   []byte // backs Document.Main
 	ends     []int  // backs Document.MainEnds
-
-	wantsLines bool
 }
 
 // reset forgets the last page, but keeps the buffers.
 func (m *mainText) reset() {
 	*m = mainText{
-		open: m.open[:0], mains: m.mains[:0], cut: m.cut[:0], breaks: m.breaks[:0], nodeEnds: m.nodeEnds[:0],
-		joined: m.joined, ends: m.ends, wantsLines: m.wantsLines,
+		open: m.open[:0], mains: m.mains[:0], cut: m.cut[:0], nodeEnds: m.nodeEnds[:0],
+		joined: m.joined, ends: m.ends,
 	}
 }
 
@@ -51,14 +46,11 @@ type openRegion struct {
 }
 
 // watches reports whether a tag may end a region, or put off its end.
-func (m *mainText) watches(tag htmltoken.Tag) bool { return m.openTags[tag] > 0 || m.wantsLines }
+func (m *mainText) watches(tag htmltoken.Tag) bool { return m.openTags[tag] > 0 }
 
 // startTag takes a tag at an offset in the visible text.
 func (m *mainText) startTag(token *htmltoken.Tokenizer, at int) {
 	tag := token.Tag()
-	if m.wantsLines {
-		m.noteLine(tag, false, at)
-	}
 	m.inHeading = m.inHeading || isHeading(tag)
 	opened := m.regionOf(token)
 	if opened != ordinary && len(m.open) < maxOpenRegions && !tag.IsVoid() {
@@ -84,9 +76,6 @@ func (m *mainText) endHeading(tag htmltoken.Tag, at int) {
 
 // endTag may end a region. Those left open within it are forgotten, so that broken markup hides no text.
 func (m *mainText) endTag(token *htmltoken.Tokenizer, at int) {
-	if m.wantsLines {
-		m.noteLine(token.Tag(), true, at)
-	}
 	index := m.innermost(token)
 	if index < 0 {
 		return
@@ -139,18 +128,15 @@ func appendOutermost(stretches []stretch, outer stretch) []stretch {
 
 // extract returns the main text, and the offsets at which tags interrupt it. If the main regions
 // are empty, it falls back on the page without its boilerplate, and then on the whole page.
-func (m *mainText) extract(visible []byte) (text []byte, ends []int, lines string) {
+func (m *mainText) extract(visible []byte) (text []byte, ends []int) {
 	all := []stretch{{0, len(visible)}}
 	for _, choice := range []struct{ keep, cut []stretch }{{m.mains, m.cut}, {all, m.cut}, {all, nil}} {
 		m.join(visible, without(choice.keep, choice.cut))
 		if len(m.joined) > 0 {
-			if m.wantsLines {
-				lines = strings.ToValidUTF8(m.joinLines(visible, without(choice.keep, choice.cut)), "\uFFFD")
-			}
 			break
 		}
 	}
-	return m.joined, m.ends, lines
+	return m.joined, m.ends
 }
 
 // without yields the stretches in keep without those in cut. Both are in order.

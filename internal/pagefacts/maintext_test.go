@@ -11,40 +11,39 @@ import (
 )
 
 func TestMainText(t *testing.T) {
-	scanner := pagefacts.NewReadingScanner()
+	var scanner pagefacts.Scanner
 	for name, c := range map[string]struct{ page, want string }{
-		"a line for each block": {
-			"<h1>A <b>b</b></h1>\n<p>c\n d<br>e<table><tr><td>f<td>g<tr><td>h</table>", "A b\nc d\ne\nf g\nh",
+		"blocks separate words": {
+			"<h1>A <b>b</b></h1>\n<p>c\n d<br>e<table><tr><td>f<td>g<tr><td>h</table>", "A b c d e f g h",
 		},
 		"boilerplate goes":            {"<header>a</header><nav>b</nav><p>c<script>d</script><aside>e</aside><footer>f</footer>", "c"},
-		"an article keeps its header": {"<header>a</header><article><header>b</header>c<nav>d</nav>e</article>", "b\nc\ne"},
-		"main leaves out the rest":    {"<div>a</div><div role=main><div>b</div><button>x</button>c</div><div>d</div>", "b\nc"},
+		"an article keeps its header": {"<header>a</header><article><header>b</header>c<nav>d</nav>e</article>", "b c e"},
+		"main leaves out the rest":    {"<div>a</div><div role=main><div>b</div><button>x</button>c</div><div>d</div>", "b c"},
 		"nested containers":           {"<div class='x sidebar'><div>a</div><DIV class=y>b</DIV>c</div><div class=y>d</div>", "d"},
-		"hidden text goes":            {"a <span hidden>b</span> c<input hidden><p hidden=until-found>d</p>", "a c\nd"},
-		"an unclosed menu hides none": {"<p>a<nav>b<p>c", "a\nb\nc"},
+		"hidden text goes":            {"a <span hidden>b</span> c<input hidden><p hidden=until-found>d</p>", "a c d"},
+		"an unclosed menu hides none": {"<p>a<nav>b<p>c", "a b c"},
 		"main within a sidebar class": {"<div class=sidebar>a<main>b</main></div>", "b"},
 		"an empty main is no answer":  {"<main></main><p>a</p><nav>b</nav>", "a"},
-		"code keeps its lines":        {"<pre>a  <b>b</b>\n\n c\n</pre>d\ne", "a b\nc\nd e"},
-		"drawings and pilcrows go":    {"<h2>a<a class=headerlink href=#>¶</a></h2><svg><text>b</text></svg>c", "a\nc"},
+		"drawings and pilcrows go":    {"<h2>a<a class=headerlink href=#>¶</a></h2><svg><text>b</text></svg>c", "a c"},
 		"a frame with the heading": {
-			"<header><nav>a</nav><h1>b</h1></header><div class='page sidebar'><h1>c</h1>d</div>e", "b\nc\nd\ne",
+			"<header><nav>a</nav><h1>b</h1></header><div class='page sidebar'><h1>c</h1>d</div>e", "b c d e",
 		},
-		"a button in a heading":      {"<h2><button>a</button></h2><button>b</button>c", "a\nc"},
-		"content that has a sidebar": {"<h1>a</h1><div class='content sidebar'>b</div><div class=sidebar>c</div>", "a\nb"},
+		"a button in a heading":      {"<h2><button>a</button></h2><button>b</button>c", "a c"},
+		"content that has a sidebar": {"<h1>a</h1><div class='content sidebar'>b</div><div class=sidebar>c</div>", "a b"},
 		"banners and comment forms":  {"<div id=cookie-banner>a</div><p>b<form class=comment-form>c</form>", "b"},
 		"a hidden custom element":    {"<x-a hidden><x-b>a</x-b><x-a>b</x-a>c</X-A>d", "d"},
 		"streamed parts go where their placeholders are": {
 			`<nav><template id="B:1"></template></nav><main><template id="B:0"></template>a</main><template id="B:2"></template>` +
 				`<div hidden id="S:0">b</div><div hidden id="S:1">c</div><div hidden id="S:2">d</div><div hidden id=e>e</div>`,
-			"a\nb",
+			"a b",
 		},
-		"a streamed part with no main": {`<p>a</p><div hidden id="S:0"><p>b</p></div>`, "a\nb"},
+		"a streamed part with no main": {`<p>a</p><div hidden id="S:0"><p>b</p></div>`, "a b"},
 		"only navigation":              {"<nav>a</nav>", "a"},
 		"nothing":                      {"<script>a</script>", ""},
 	} {
 		for range 2 { // a scanner carries nothing over
 			document := scanner.Scan([]byte(c.page), false)
-			assert.Equal(t, c.want, document.MainText, name)
+			assert.Equal(t, c.want, string(document.Main), name)
 			assert.Equal(t, new(pagefacts.Scanner).Scan([]byte(c.page), false).Facts, document.Facts, name)
 		}
 	}

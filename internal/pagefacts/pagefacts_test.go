@@ -155,12 +155,12 @@ func TestTooManyLinksAreFlagged(t *testing.T) {
 func FuzzScan(f *testing.F) {
 	f.Add(`<title>a&amp</title><svg/><a href="&#x;&a=" aria-label='` + "\xff" + `'><img srcset=",a, b 1x"><h1>x<!-->` +
 		`<meta http-equiv=refresh content="0;url='">`)
-	reused := pagefacts.NewReadingScanner()
+	var reused pagefacts.Scanner
 	f.Fuzz(func(t *testing.T, page string) {
 		want := scan(page)
 		got := reused.Scan([]byte(page), false)
 		require.Equal(t, want.Facts, got.Facts, "a scanner carries nothing over")
 		require.Equal(t, describe(want.Refs), describe(got.Refs))
-		require.True(t, utf8.ValidString(got.Facts.Title+got.Facts.Heading+got.Facts.Description+got.MainText))
+		require.True(t, utf8.ValidString(got.Facts.Title+got.Facts.Heading+got.Facts.Description))
 	})
 }

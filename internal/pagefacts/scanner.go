@@ -31,7 +31,7 @@ type Ref struct {
 	Scripted   bool // its attributes show that a script handles the click
 }
 
-// A Document is the result of a scan. Its slices but for Directives are valid only until the
+// A Document is the result of a scan. Its slices, other than Directives, are valid only until the
 // scanner is used again or the body changes.
 type Document struct {
 	Facts      facts.HTML
@@ -44,7 +44,6 @@ type Document struct {
 	Text           []byte // visible, with white space collapsed
 	Main           []byte // Text without navigation and other boilerplate
 	MainEnds       []int  // the offsets in Main at which a tag interrupts it, and its end
-	MainText       string // the same with a line for each block; only from a scanner made by [NewReadingScanner]
 	Truncated      bool   // there were more than MaxRefs
 }
 
@@ -71,9 +70,6 @@ type Scanner struct {
 	templates int  // how many template elements are open
 	noscript  int  // how many noscript elements are open
 }
-
-// NewReadingScanner returns a scanner that also gives MainText. The zero Scanner does not.
-func NewReadingScanner() Scanner { return Scanner{main: mainText{wantsLines: true}} }
 
 // A textKind says what to do with the text at the scanner's position.
 type textKind uint8
@@ -103,7 +99,7 @@ func (s *Scanner) Scan(body []byte, xhtml bool) Document {
 	s.closeHeading()
 
 	s.Text = bytes.TrimSuffix(s.text, []byte(" "))
-	s.Main, s.MainEnds, s.MainText = s.main.extract(s.text)
+	s.Main, s.MainEnds = s.main.extract(s.text)
 	unspaced := unspacedWords(s.Text)
 	s.Facts.Words = spacedWords(s.Text) + unspaced
 	if unspaced > 0 {
@@ -151,7 +147,7 @@ func (s *Scanner) readTokens() {
 		switch kind := tokens.Next(); kind {
 		case htmltoken.Text:
 			switch source := tokens.Source(); {
-			case s.within != visibleText || s.templates > 0 || s.inHead() || s.main.inPre:
+			case s.within != visibleText || s.templates > 0 || s.inHead():
 				s.addText(kind)
 			case len(source) == 1 && source[0] <= ' ':
 				s.addSpace()

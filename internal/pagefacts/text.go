@@ -27,11 +27,6 @@ func (s *Scanner) addText(kind htmltoken.Kind) {
 		if s.inHead() {
 			s.endHeadAtText(text)
 		}
-		if s.main.inPre {
-			s.addPreformatted(text)
-			s.main.nodeEnds = append(s.main.nodeEnds, len(s.text))
-			return
-		}
 		s.endPiece(appendCollapsed(s.text, text))
 	case titleText:
 		if s.Facts.Titles == 1 {
