@@ -8,7 +8,7 @@ import (
 	"github.com/politely/politely/internal/maintext/outline"
 )
 
-var K = map[string]int32{"bias": -300, "flow": 1500, "whole": 1, "head": 1, "h1": 1, "plainLo": 40, "plainHi": 120, "hard": int32(outline.Nav | outline.Dialog | outline.NamedReplyForm)}
+var K = map[string]int32{"bias": -300, "flow": 1500, "out": 1, "short": 1000, "floor": 0, "whole": 1, "head": 1, "h1": 1, "plainLo": 40, "plainHi": 120, "hard": int32(outline.Nav | outline.Dialog | outline.NamedReplyForm)}
 
 // A Chooser decides which blocks of a page are its main content. The zero value is ready, and its memory is reused.
 //
@@ -40,6 +40,10 @@ func (c *Chooser) Choose(page *outline.Page, scores []model.Score) {
 	}
 	c.sumUp()
 	c.markParts()
+	if c.isShortAndDeclared() {
+		trust = fullTrust
+	}
+	trust = max(trust, K["floor"])
 	for i, score := range scores {
 		c.chances[i] = c.weigh(i, score, trust)
 	}
@@ -113,6 +117,21 @@ func (c *Chooser) trustInMarkup() int32 {
 		}
 	}
 	return max(0, min(fullTrust*(rich-names)/(rich-plain), fullTrust))
+}
+
+// isShortAndDeclared reports whether the page declares a title and little more to be its content. The model has seen few such pages.
+func (c *Chooser) isShortAndDeclared() bool {
+	if c.title < 0 || c.partOf(int(c.title)).role != declared {
+		return false
+	}
+	var size int64
+	for i := range c.kept {
+		if c.partOf(i).role == declared {
+			size += c.before[i+1] - c.before[i]
+		}
+	}
+	// With less of the likely content, the rest may be in a misplaced part.
+	return size < int64(K["short"]) && c.likely(&c.page.Boxes[0]) < int64(K["short"])*model.Certain
 }
 
 // saidByRole is what each role adds to the logarithm of the odds, where the markup is fully trusted.

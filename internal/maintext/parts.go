@@ -24,7 +24,7 @@ type part struct {
 	inFlow  bool
 	isWhole bool // a list or a table that is kept or dropped as one
 	// These say what is in it.
-	hasMain, hasLayout, hasTable, hasControl bool
+	hasMain, hasLandmark, hasLayout, hasTable, hasControl bool
 }
 
 const landmarks = outline.Main | outline.Article
@@ -51,8 +51,17 @@ func (c *Chooser) markParts() {
 		if !c.isFrame(box, p) {
 			p.role = min(p.role, c.greatestRole(box, p))
 		}
+		if K["out"] > 0 && declaredBy != 0 && c.isMargin(box, p) {
+			p.role = excluded
+		}
 		p.inFlow = isAuthored(box) && (parent.inFlow || c.isBody(&boxes[box.Parent]))
 	}
+}
+
+// isMargin reports whether a box is a sidebar or a footer beside the declared content.
+func (c *Chooser) isMargin(box *outline.Box, p *part) bool {
+	const margins = outline.Aside | outline.Footer | outline.NamedSidebar
+	return box.Own&margins != 0 && box.Regions&landmarks == 0 && !p.hasLandmark && !c.holdsTitle(box)
 }
 
 // declares returns the landmark by which a box credibly says that it is the page's content.
@@ -116,6 +125,7 @@ func (c *Chooser) noteContents(box *outline.Box, p, parent *part) {
 	parent.hasLayout = parent.hasLayout || p.hasLayout
 	parent.hasTable = parent.hasTable || p.hasTable
 	parent.hasMain = parent.hasMain || p.hasMain || box.Own&outline.Main != 0
+	parent.hasLandmark = parent.hasLandmark || p.hasLandmark || c.declares(box) != 0
 	parent.hasControl = parent.hasControl || p.hasControl || box.Own&outline.Control != 0
 }
 

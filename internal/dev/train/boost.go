@@ -10,26 +10,24 @@ import (
 
 // The settings of boosting.
 const (
+	learningRate = 0.05
 	leafDamping  = 0.7   // in units of weight, of which a page's content has about 1
 	pageShare    = 0.5   // of the pages, for each tree
 	featureShare = 0.25  // of the features, for each tree
 	leastPull    = 0.012 // a block that pulls less is not always drawn
 )
 
-var learningRates = [model.Stages]float64{0.09, 0.04}
-
 // A dataset has the features of all pages in one table.
 type dataset struct {
 	examples []*example
 	earlier [][]model.Score // by page and block, the scores that the trees correct
-	rate float64
 	starts   []int // each page's first row
 	table    model.Table
 	rows     []uint8 // the same, row by row
 }
 
-func newDataset(examples []*example, earlier [][]model.Score, rate float64) *dataset {
-	d := &dataset{examples: examples, earlier: earlier, rate: rate}
+func newDataset(examples []*example, earlier [][]model.Score) *dataset {
+	d := &dataset{examples: examples, earlier: earlier}
 	count := 0
 	for _, e := range examples {
 		d.starts = append(d.starts, count)
@@ -52,40 +50,25 @@ func newDataset(examples []*example, earlier [][]model.Score, rate float64) *dat
 	return d
 }
 
-func (d *dataset) scoreOutOfFold() [][]model.Score {
-	scores := make([][]model.Score, len(d.examples))
-	for fold := range innerFolds {
-		forest := d.boost(fold)
-		for i, e := range d.examples {
-			if e.fold() == fold {
-				scores[i] = forest.Correct(slices.Clone(d.earlier[i]), &e.features.Table)
-			}
-		}
-	}
-	return scores
-}
-
 // boost fits trees to the gradient of the logistic loss, one after the other.
-func (d *dataset) boost(leftOut int) model.Forest {
+func (d *dataset) boost(forest *model.Forest) {
 	random := rand.New(rand.NewPCG(2, 2))
-	scores := model.Forest{}.Correct(slices.Concat(d.earlier...), &d.table)
-	forest := make(model.Forest, model.TreesPerStage)
+	scores := append(slices.Concat(d.earlier...), make([]model.Score, 7)...) // padded like the table
 	var g grower
 	for i := range forest {
 		width := len(d.table.Columns)
 		g.reset(random.Perm(width)[:int(featureShare*float64(width))])
-		d.draw(&g, scores, leftOut, random)
-		forest[i] = g.grow(d.rate)
-		forest[i].AddTo(scores[:cap(scores)], &d.table)
+		d.draw(&g, scores, random)
+		forest[i] = g.grow()
+		forest[i].AddTo(scores, &d.table)
 	}
-	return forest
 }
 
 // draw gives the grower a sample of the blocks. Most pull little on the next tree, and a few of those stand for all.
-func (d *dataset) draw(g *grower, scores []model.Score, leftOut int, random *rand.Rand) {
+func (d *dataset) draw(g *grower, scores []model.Score, random *rand.Rand) {
 	width := len(d.table.Columns)
 	for page, e := range d.examples {
-		if e.fold() == leftOut || random.Float32() > pageShare {
+		if random.Float32() > pageShare {
 			continue
 		}
 		due := random.Float32()

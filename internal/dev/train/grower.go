@@ -51,7 +51,7 @@ func (g *grower) histogramsOf(leaf int) []histogram {
 	return g.histograms[leaf*len(g.features):][:len(g.features)]
 }
 
-func (g *grower) grow(rate float64) (tree model.Tree) {
+func (g *grower) grow() (tree model.Tree) {
 	for depth := range model.Depth {
 		g.count(depth)
 		feature, threshold := g.bestQuestion(1 << depth)
@@ -67,7 +67,7 @@ func (g *grower) grow(rate float64) (tree model.Tree) {
 		sums[leaf].add(g.pulls[i])
 	}
 	for leaf, sum := range sums {
-		tree.Leaves[leaf] = int16(math.Round(float64(-sum.gradient/(sum.hessian+leafDamping)) * rate * model.ScoreUnit))
+		tree.Leaves[leaf] = int16(math.Round(float64(-sum.gradient/(sum.hessian+leafDamping)) * learningRate * model.ScoreUnit))
 	}
 	return tree
 }

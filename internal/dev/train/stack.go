@@ -37,15 +37,9 @@ func train(examples []*example) *model.Model {
 			examples[i].features.AddKind(unseen[0])
 		}
 	}
-	for stage := range model.Stages {
-		for i, e := range examples {
-			e.features.AddContext(scores[i])
-		}
-		data := newDataset(examples, scores, learningRates[stage])
-		copy(trained.Forests[stage][:], data.boost(noFold))
-		if stage < model.Stages-1 {
-			scores = data.scoreOutOfFold()
-		}
+	for i, e := range examples {
+		e.features.AddContext(scores[i])
 	}
+	newDataset(examples, scores).boost(&trained.Forest)
 	return trained
 }

@@ -39,7 +39,7 @@ func (f *Features) AddView(scores []Score) {
 	}
 }
 
-// AddContext adds the scores of the stage before: each block's own, and those of the blocks beside it, around it and like it.
+// AddContext adds the blended scores: each block's own, and those of the blocks beside it, around it and like it.
 func (f *Features) AddContext(scores []Score) {
 	f.setChances(scores)
 	t, c, places := &f.Table, &f.context, f.places

@@ -77,10 +77,10 @@ func (t *Tree) AddTo(scores []Score, table *Table) {
 }
 
 // A Forest is a sum of trees.
-type Forest []Tree
+type Forest [Trees]Tree
 
-// Correct adds the trees' verdicts to the scores of the stage before, which it may overwrite.
-func (f Forest) Correct(scores []Score, table *Table) []Score {
+// Correct adds the trees' verdicts to the scores of the linear models, which it may overwrite.
+func (f *Forest) Correct(scores []Score, table *Table) []Score {
 	scores = slices.Grow(scores, 7)[:(table.Rows+7)&^7]
 	for i := range f {
 		f[i].AddTo(scores, table)

@@ -1,7 +1,7 @@
 // Package model scores the blocks of a page by how likely each is to be main content.
 //
-// Linear models score the names of the elements around a block, and its words. Boosted trees take those
-// scores and the block's shape and place. A second forest then sees how the first scored the rest of the page.
+// Linear models score the names of the elements around a block, and its words. Boosted trees correct
+// those scores, from the block's shape and place and from how the rest of the page was scored.
 //
 // The embedded model is written by internal/dev/train. It was trained on the development set
 // of WCXB, the Web Content Extraction Benchmark by Murrough Foley, under the licence CC BY 4.0.
@@ -18,17 +18,14 @@ import (
 	"github.com/politely/politely/internal/maintext/outline"
 )
 
-// The size of the model.
-const (
-	Stages        = 2
-	TreesPerStage = 200
-)
+// Trees is the size of the forest.
+const Trees = 500
 
 // A Model is all that was learned.
 type Model struct {
 	Weights [Views]Weights
 	Kinds   [len(Kinds)]Weights
-	Forests [Stages][TreesPerStage]Tree
+	Forest  Forest
 }
 
 //go:embed model.bin.gz
@@ -77,14 +74,12 @@ func (s *Scorer) Score(m *Model, page *outline.Page) []Score {
 	for kind := range Kinds {
 		s.AddKind(m.Kinds[kind].Score(terms))
 	}
-	for stage := range Stages {
-		s.AddContext(s.scores)
-		s.scores = Forest(m.Forests[stage][:]).Correct(s.scores, &s.Table)
-	}
+	s.AddContext(s.scores)
+	s.scores = m.Forest.Correct(s.scores, &s.Table)
 	return s.scores
 }
 
-// Blend adds the scores of a view to those that the first forest starts from. The views overlap, so each counts a third.
+// Blend adds the scores of a view to those that the forest starts from. The views overlap, so each counts a third.
 func Blend(scores, view []Score) {
 	for i := range scores {
 		scores[i] += view[i] / 3

@@ -40,14 +40,15 @@ type Picture struct {
 
 // A splitter walks the tree, and gathers its text into blocks.
 type splitter struct {
-	page     *Page
-	block    Block // under way
-	common   int32 // the innermost element that holds all its text so far
-	pictures int   // how many came before it
-	gap      byte  // the white space that is due before more text, or 0
-	adjacent bool  // an element has ended since the last text
-	link     int32 // the latest
-	newLink  bool  // it has begun since the last text
+	page      *Page
+	block     Block // under way
+	common    int32 // the innermost element that holds all its text so far
+	pictures  int   // how many came before it
+	gap       byte  // the white space that is due before more text, or 0
+	afterLink bool  // the last text was in one
+	adjacent  bool  // an element has ended since the last text
+	link      int32 // the latest
+	newLink   bool  // it has begun since the last text
 }
 
 // A setting is what an element passes on to its content.
@@ -152,7 +153,7 @@ func (s *splitter) addText(node *Node, regions Regions) {
 	if regions&Preformatted != 0 {
 		s.addPreformatted(node.text)
 	} else {
-		if s.adjacent && s.gap == 0 && s.hasText() && regions&Code == 0 && startsNewWord(page.text[before-1], node.text) {
+		if s.gap == 0 && s.hasText() && regions&Code == 0 && s.startsNewWord(node.text) {
 			s.gap = ' '
 			node.Traits |= Parted
 		}
@@ -186,7 +187,7 @@ func (s *splitter) addText(node *Node, regions Regions) {
 	if regions&Code != 0 {
 		s.block.Coded += added
 	}
-	s.adjacent, s.newLink = false, false
+	s.adjacent, s.newLink, s.afterLink = false, false, regions&Link != 0
 }
 
 func (p *Page) commonAncestor(a, b int32) int32 {
@@ -245,9 +246,16 @@ func (s *splitter) addCollapsed(text []byte) {
 }
 
 // startsNewWord guesses whether a style sheet parts two adjacent elements, as in <a>News</a><a>Sport</a>.
-func startsNewWord(last byte, text []byte) bool {
+func (s *splitter) startsNewWord(text []byte) bool {
+	last := s.page.text[len(s.page.text)-1]
+	if !s.adjacent || len(text) < 2 {
+		return false
+	}
+	if s.afterLink && s.newLink {
+		return isLetter(last) && isLetter(text[0])
+	}
 	endsWord := last-'a' < 26 || last-'0' < 10
-	return endsWord && len(text) > 1 && (text[0]-'A' < 26 || text[0] == '$')
+	return endsWord && (text[0]-'A' < 26 || text[0] == '$')
 }
 
 // spaceAt returns the length of the space or control character that text begins with, or 0.

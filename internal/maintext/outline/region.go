@@ -163,7 +163,7 @@ func (p *Page) isOrnament(element int32, within Regions) bool {
 		var class []byte
 		class, classes, _ = bytes.Cut(classes, []byte(" "))
 		switch string(class) {
-		case "mw-editsection", "mw-jump-link", "mw-cite-backlink", "skip-link",
+		case "mw-editsection", "mw-jump-link", "printfooter", "mw-cite-backlink", "skip-link",
 			"linenos", "lineno", "linenumbers", "lnt", "line-numbers-rows":
 			return true
 		case "ln", "line-number":
