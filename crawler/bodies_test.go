@@ -183,3 +183,16 @@ func TestNoCookieOrLoginIsKept(t *testing.T) {
 	assert.True(t, result.pages[site.URL+"/"].Kept.Masked)
 	assert.Equal(t, site.URL+"/there#top", trial.keptOf(result, site.URL+"/go").Header.Get("Location"))
 }
+
+func TestARunThatIsResumedWithTheFlagGetsEveryBody(t *testing.T) {
+	trial := newTrial(t)
+	ctx, stop := context.WithCancel(t.Context())
+	site := trial.Site().Page("/", "/stop").Handle("/stop", func(http.ResponseWriter, *http.Request) { stop() })
+	interrupted := trial.attempt(ctx, site.URL)
+	require.ErrorIs(t, interrupted.err, context.Canceled)
+
+	trial.job.KeepBodies = true
+	resumed := trial.crawl(site.URL)
+	require.Equal(t, interrupted.ID, resumed.ID)
+	assert.Contains(t, string(trial.keptOf(resumed, site.URL+"/").Body), "/stop")
+}

@@ -14,10 +14,11 @@ const tasksPerCommit = 50_000
 
 // requeueOnResume gives another chance to the URLs that were lost to a host's
 // trouble, or to a limit that may since have been raised. If this start has a
-// consumer or an expression that an earlier one lacked, every page is fetched again.
+// consumer, an expression or kept bodies that an earlier one lacked, every page is fetched again.
 func (f *Frontier) requeueOnResume(ctx context.Context) error {
 	wanted := f.config.Config.Config
-	covered := f.run.Config.Covers(wanted) && f.run.Config.HasQueriesOf(wanted)
+	lacksBodies := wanted.KeepBodies && !f.run.Config.KeepBodies
+	covered := f.run.Config.Covers(wanted) && f.run.Config.HasQueriesOf(wanted) && !lacksBodies
 	if covered && f.config.List == nil {
 		if err := f.replayTraps(ctx); err != nil {
 			return err

@@ -3,9 +3,14 @@
 package cli_test
 
 import (
+	"net/http"
+	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/politely/politely/internal/dev/testsite"
 )
@@ -39,6 +44,30 @@ func TestRenderingAnApp(t *testing.T) {
 	pages := rows[streamed](t, s.ok("crawl", site.URL, "--render", "auto", "--stream"))
 	assert.Contains(t, pages, streamed{URL: site.URL + "/a"})
 	assert.Contains(t, pages, streamed{URL: site.URL + "/b", PartlyRendered: true})
+}
+
+func TestARenderedPageIsKeptAsServedAndAsBuilt(t *testing.T) {
+	findChromium(t)
+	s := newShell(t)
+	const shell = `<!doctype html><meta name=robots content=noai><title>App</title><body>` +
+		`<script>document.body.innerHTML = "<h1>Caf\u00e9" + 1 + "</h1>"</script>`
+	site := s.Site().Handle("/", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("ETag", `"1"`)
+		w.Header().Set("Content-Type", "text/html; charset=latin1")
+		http.ServeContent(w, r, "", time.Time{}, strings.NewReader(shell))
+	})
+	crawl := []string{"crawl", site.URL, "--render", "always", "--keep-bodies"}
+	s.ok(crawl...)
+	assert.Contains(t, s.ok("export", "pages", "--extract", "h=css:h1"), `"h":["Café1"]`)
+	assert.Regexp(t, `"not_modified":true.*"rendered":true.*# Café1`, s.ok(append(crawl, "--stream", "--markdown")...))
+
+	path := filepath.Join(t.TempDir(), "app.warc.gz")
+	s.ok("export", "warc", "--out", path)
+	records := readWARC(t, path)
+	require.Len(t, records, 3)
+	assert.Equal(t, shell, records[1].payload)
+	assert.Contains(t, records[2].payload, "<h1>Café1</h1>")
+	assert.Equal(t, records[1].Get("WARC-Record-ID"), records[2].Get("WARC-Refers-To"))
 }
 
 func TestABrowserThatDoesNotWorkStopsTheCrawlAtOnce(t *testing.T) {

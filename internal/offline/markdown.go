@@ -10,6 +10,7 @@ import (
 	"github.com/politely/politely/internal/columns"
 	"github.com/politely/politely/internal/extract"
 	"github.com/politely/politely/internal/kept"
+	"github.com/politely/politely/internal/recrawl"
 	"github.com/politely/politely/internal/report"
 	"github.com/politely/politely/internal/scheduler"
 	"github.com/politely/politely/storage"
@@ -42,7 +43,7 @@ func (e *Exporter) Markdown(ctx context.Context, path string) (summary Summary, 
 			return w.add(e.markdownJob(record, out, siteKey, &summary))
 		})
 	})
-	if err != nil {
+	if err != nil || !recrawl.RanToItsEnd(new(e.run.Run())) { // any other run may have seen only an outage
 		return summary, err
 	}
 	summary.Removed, err = out.removeGone(siteKey, func(url string) (bool, error) { return e.isGone(ctx, url) })
@@ -92,7 +93,7 @@ func textOf(read *scheduler.Response) []byte {
 	return []byte("\n" + markdown + "\n")
 }
 
-// isGone is true only on evidence: a run that has not come to its end may simply not have reached the page.
+// isGone is true only on evidence: a partial run may simply not have reached the page.
 func (e *Exporter) isGone(ctx context.Context, url string) (bool, error) {
 	record, err := e.run.Find(ctx, url)
 	isComplete := e.run.Run().State == storage.StateComplete

@@ -23,7 +23,7 @@ var ErrNoBodies = errors.New("has no kept bodies; crawl with --keep-bodies first
 type Summary struct {
 	Written  int
 	OptedOut int // of those written
-	// NotKept counts pages that were fetched before a resume turned the keeping on, and files that were not downloaded.
+	// NotKept counts files that were not downloaded, and pages that have not answered since bodies are kept.
 	NotKept int
 	Removed int // files of an earlier export, whose pages have gone
 

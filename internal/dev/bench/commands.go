@@ -16,6 +16,7 @@ import (
 // timedCommands are command lines, in which URL stands for a page of the site.
 var timedCommands = []string{
 	"--version", "export pages", "export links", "export findings", "report", "diff", "explain URL",
+	"export pages --extract h1=css:h1", "export markdown --out markdown", "export warc --out site.warc.gz",
 	"robots test robots.txt < paths.txt", "robots lint robots.txt", "sitemap list sitemap.xml", "sitemap write --out maps",
 }
 
@@ -31,6 +32,7 @@ func (b *bench) commands(ctx context.Context) error {
 			line := "exec " + b.program + " " + strings.Replace(command, "URL", home+"/p/999", 1)
 			var runs []usage
 			for range b.rounds {
+				_ = os.RemoveAll(b.path("markdown")) // so that each round is a first export
 				const foundBlocked = 1
 				used, err := b.measure(ctx, []string{"sh", "-c", "export POLITELY_STATE=state; " + line}, foundBlocked)
 				if err != nil {
@@ -57,7 +59,7 @@ func (b *bench) prepareInputs(ctx context.Context, scale int) (home string, err 
 	}
 	defer stop()
 	home = "http://127.0.0.1:" + port
-	crawl := b.crawl(flatOut(home)...)
+	crawl := b.crawl(append(flatOut(home), "--keep-bodies")...)
 	for range 2 {
 		if _, err := b.measure(ctx, crawl); err != nil {
 			return "", err

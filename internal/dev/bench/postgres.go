@@ -28,18 +28,18 @@ func (b *bench) postgres(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
 	header("Site", "bbolt, pages/s", "PostgreSQL, pages/s", "Ratio", "Ratio with audit", "Database CPU, µs a page")
 	for _, site := range staticSites {
-		if err := site.write(b.path(site.name)); err != nil {
+		if err := b.compareStores(ctx, cluster, site); err != nil {
 			return err
 		}
-		if err := b.compareStores(ctx, cluster, site.name); err != nil {
-			return err
-		}
+	}
+	if err := b.compareReading(ctx, cluster); err != nil {
+		return err
 	}
 	return b.addProcesses(ctx, cluster.URL())
 }
 
-func (b *bench) compareStores(ctx context.Context, cluster *testdb.Cluster, name string) error {
-	origin, stop, err := b.serve(ctx, b.path(name), delivery{"plain", "http", ""})
+func (b *bench) compareStores(ctx context.Context, cluster *testdb.Cluster, site staticSite) error {
+	origin, stop, err := b.serveSite(ctx, site, plain)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (b *bench) compareStores(ctx context.Context, cluster *testdb.Cluster, name
 		i := turn % len(ways)
 		before := familyCPU(cluster.PID())
 		// A pattern that matches nothing makes each crawl a site's first.
-		args := slices.Concat(flatOut(origin+"/"), ways[i], []string{"--exclude", fmt.Sprint("/none/", turn)})
+		args := slices.Concat(flatOut(origin+site.start), ways[i], []string{"--exclude", fmt.Sprint("/none/", turn)})
 		used, err := b.measure(ctx, b.crawl(args...))
 		served, _, errLog := b.takeServed()
 		pages = max(pages, len(served))
@@ -68,7 +68,7 @@ func (b *bench) compareStores(ctx context.Context, cluster *testdb.Cluster, name
 		}
 	}
 	rate := func(i int) string { return fmt.Sprintf("%.0f", float64(pages)/median(runs[i]).wall.Seconds()) }
-	row(name, rate(0), rate(1), ratio(median(runs[0]).wall, median(runs[1]).wall), ratio(median(runs[2]).wall, median(runs[3]).wall),
+	row(site.name, rate(0), rate(1), ratio(median(runs[0]).wall, median(runs[1]).wall), ratio(median(runs[2]).wall, median(runs[3]).wall),
 		microsecondsPerPage(median(database).cpu, pages))
 	return nil
 }
