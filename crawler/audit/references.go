@@ -71,7 +71,7 @@ func (x *index) indexLinks(ctx context.Context) (err error) {
 			x.indexEmptyLinks(id, links)
 		}
 		for i := range links {
-			if link := &links[i]; link.Kind == storage.LinkAnchor && link.Written == "" && sound.has(link.To) {
+			if link := &links[i]; link.Kind == storage.LinkAnchor && link.Written == "" && sound.Has(link.To) {
 				err = x.indexFragment(ctx, id, link)
 			} else {
 				err = x.indexLink(ctx, id, link)
@@ -89,20 +89,14 @@ func (x *index) indexLinks(ctx context.Context) (err error) {
 
 // soundTargets returns the URLs to which an anchor can be at fault only by its fragment or its text.
 // That is nearly all, and the set is small enough for the processor's cache, as the nodes are not.
-func (x *index) soundTargets() idSet {
-	sound := make(idSet, len(x.nodes)/64+1)
+func (x *index) soundTargets() (sound queue.IDSet) {
 	for id := range queue.ID(len(x.nodes)) {
 		if !x.isTroubled(id) && !x.nodes[id].is(staging|tracked) {
-			sound[id/64] |= 1 << (id % 64)
+			sound.Add(id)
 		}
 	}
 	return sound
 }
-
-// An idSet has a bit for each URL.
-type idSet []uint64
-
-func (s idSet) has(id queue.ID) bool { return s[id/64]&(1<<(id%64)) != 0 }
 
 // indexPage sets the traits that depend on a page's links.
 func (x *index) indexPage(id queue.ID, links []storage.Link) {

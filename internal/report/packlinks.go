@@ -48,7 +48,7 @@ func (p *packer) packLinks(ctx context.Context) error {
 		kind: p.column("label.kind"), nofollow: p.column("label.nofollow"),
 		text: p.column("label.text"), fragment: p.column("label.fragment"),
 	}
-	p.onlyIDsToCome = true
+	p.forgetURLs()
 	sources := p.fetched
 	for _, file := range p.audit.Sitemaps() {
 		sources = append(sources, file.ID)

@@ -40,7 +40,7 @@ type packer struct {
 
 	numberByURL   map[uint64]int
 	numberByID    []uint32 // one more than the number, so that 0 is none
-	onlyIDsToCome bool     // so numberByURL need not grow, which spares it the many targets of links
+	onlyIDsToCome bool     // see forgetURLs
 	urls          int
 	fetched       []queue.ID // the table's pages that may have links
 
@@ -198,6 +198,20 @@ func (p *packer) giveNumber(record *storage.Record) int {
 	}
 	p.numberByID[record.ID] = uint32(number + 1)
 	return number
+}
+
+// forgetURLs is for when only IDs are left to number. The many targets of links then neither
+// grow nor search a large map. A sitemap alone can share its URL with another record.
+func (p *packer) forgetURLs() {
+	ofSitemaps := map[uint64]int{}
+	for _, file := range p.audit.Sitemaps() {
+		hash := xxh3.HashString(file.URL)
+		if number, ok := p.numberByURL[hash]; ok {
+			ofSitemaps[hash] = number
+		}
+	}
+	p.numberByURL = ofSitemaps
+	p.onlyIDsToCome = true
 }
 
 // numberOfURL also takes a URL that the run does not know, such as that of robots.txt.
