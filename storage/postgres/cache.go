@@ -12,8 +12,10 @@ const (
 	blockSize = 256
 	// recentBlocks lets a few scans of a large run go on side by side.
 	recentBlocks = 4
-	// cacheSize is what all of a store's readers together may keep, of each kind of row.
-	cacheSize = 48 << 20
+	// What all of a store's readers together may keep.
+	roomForRecords = 96 << 20
+	roomForLinks   = 32 << 20
+	roomForURLs    = 32 << 20
 )
 
 func blockOf(id queue.ID) (number, at int) { return int(id-1) / blockSize, int(id-1) % blockSize }
@@ -24,9 +26,9 @@ func blockOf(id queue.ID) (number, at int) { return int(id-1) / blockSize, int(i
 // evicts none: an audit goes through a run several times, and would always lack
 // the block that it had evicted last. After that it holds only the latest few.
 type blockCache[Row any] struct {
-	// used counts the bytes of all caches of this kind. It is nil for a run that can change, of which nothing is kept.
-	used   *atomic.Int64
-	size   int64 // its own part of that
+	// room is the bytes that all caches of this kind have left. It is nil for a run that can change, of which nothing is kept.
+	room   *atomic.Int64
+	size   int64 // what this one has taken
 	blocks map[int][]Row
 	recent []int // the blocks that are held without room, oldest first
 	missed []int // the blocks of the latest rows that were read alone
@@ -41,13 +43,13 @@ func (c *blockCache[Row]) get(id queue.ID) *Row {
 	return nil
 }
 
-func (c *blockCache[Row]) hasRoom() bool { return c.used != nil && c.used.Load() < cacheSize }
+func (c *blockCache[Row]) hasRoom() bool { return c.room != nil && c.room.Load() > 0 }
 
 // wantsBlock takes a row that is not held, and reports whether to read its whole block: if
 // that can be kept, or if the caller seems to go in order.
 func (c *blockCache[Row]) wantsBlock(id queue.ID) bool {
 	number, _ := blockOf(id)
-	if c.hasRoom() || c.used != nil && slices.Contains(c.missed, number) {
+	if c.hasRoom() || c.room != nil && slices.Contains(c.missed, number) {
 		return true
 	}
 	if len(c.missed) == recentBlocks {
@@ -59,7 +61,7 @@ func (c *blockCache[Row]) wantsBlock(id queue.ID) bool {
 
 // put returns the rows of a block that has had to go, if any.
 func (c *blockCache[Row]) put(number int, rows []Row, size int) (evicted []Row) {
-	if c.used == nil {
+	if c.room == nil {
 		return rows
 	}
 	if c.blocks == nil {
@@ -68,7 +70,7 @@ func (c *blockCache[Row]) put(number int, rows []Row, size int) (evicted []Row) 
 	c.blocks[number] = rows
 	if c.hasRoom() {
 		c.size += int64(size)
-		c.used.Add(int64(size))
+		c.room.Add(-int64(size))
 		return nil
 	}
 	c.recent = append(c.recent, number)
@@ -81,8 +83,8 @@ func (c *blockCache[Row]) put(number int, rows []Row, size int) (evicted []Row) 
 }
 
 func (c *blockCache[Row]) release() {
-	if c.used != nil {
-		c.used.Add(-c.size)
+	if c.room != nil {
+		c.room.Add(c.size)
 	}
 	*c = blockCache[Row]{}
 }

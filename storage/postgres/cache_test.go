@@ -45,10 +45,10 @@ func TestARunReadsTheSameHoweverMuchOfItIsHeld(t *testing.T) {
 	t.Cleanup(store.Close)
 	runID := storeChain(t, store, pages)
 
-	for _, room := range []int64{0, 1, cacheSize} {
-		store.cached.records.Store(cacheSize - room)
-		store.cached.links.Store(cacheSize - room)
-		store.cached.urls.Store(cacheSize - room)
+	for _, room := range []int64{0, 1, roomForURLs} {
+		store.room.records.Store(room)
+		store.room.links.Store(room)
+		store.room.urls.Store(room)
 		run, err := store.Open(t.Context(), runID)
 		require.NoError(t, err)
 		random := rand.New(rand.NewPCG(21, uint64(room)))
@@ -77,6 +77,6 @@ func TestARunReadsTheSameHoweverMuchOfItIsHeld(t *testing.T) {
 			assert.LessOrEqual(t, len(run.(*reader).heldIDs), recentBlocks*blockSize)
 		}
 		require.NoError(t, run.Close())
-		assert.Equal(t, cacheSize-room, store.cached.records.Load())
+		assert.Equal(t, room, store.room.records.Load())
 	}
 }

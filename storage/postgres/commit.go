@@ -20,6 +20,8 @@ type commit struct {
 	sessionID int64
 	batch     *storage.Batch
 	sql       pgx.Batch // statements that are sent together at the end
+
+	knowsAllURLs bool // the writer's filter has every URL of the run
 }
 
 // Commit goes on even if ctx is cancelled, and through an outage until the leases expire.
@@ -27,6 +29,7 @@ type commit struct {
 func (w *writer) Commit(ctx context.Context, batch *storage.Batch) (grown []string, err error) {
 	var r runRow
 	isRetry := false
+	knowsAllURLs := false
 	err = w.transact(context.WithoutCancel(ctx), func(ctx context.Context, tx pgx.Tx, sessionID int64) (err error) {
 		if isRetry { // the merger knows of changes that may not have been written
 			w.merger = queue.Merger{}
@@ -34,6 +37,7 @@ func (w *writer) Commit(ctx context.Context, batch *storage.Batch) (grown []stri
 		isRetry = true
 		c := commit{writer: w, ctx: ctx, tx: tx, sessionID: sessionID, batch: batch}
 		r, grown, err = c.run()
+		knowsAllURLs = c.knowsAllURLs
 		return err
 	})
 	if err != nil {
@@ -42,6 +46,9 @@ func (w *writer) Commit(ctx context.Context, batch *storage.Batch) (grown []stri
 			w.unsavedWaits[w.hostKey(batch.Hosts[i].Name)] = batch.Hosts[i].NotBefore
 		}
 		return nil, err
+	}
+	if knowsAllURLs {
+		w.stored.urls = r.Counts.URLs
 	}
 	r.Starts = w.Starts // Heartbeat tells of another start
 	if batch.State == storage.StateInterrupted && !r.State.Finished() {
@@ -61,6 +68,7 @@ func (c *commit) run() (r runRow, grown []string, err error) {
 		return r, nil, err
 	}
 	before := r
+	c.knowsAllURLs = c.stored.urls == r.Counts.URLs
 	changes, err := c.batch.Apply(&r.Run, &c.merger, c.read)
 	if err != nil {
 		return r, nil, err

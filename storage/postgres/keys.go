@@ -21,7 +21,16 @@ func keyOf(name string) key {
 
 // key is like keyOf, but unique to the run.
 func (r *runRow) key(name string) key {
-	return keyOf(string(binary.BigEndian.AppendUint32(nil, uint32(r.number))) + name)
+	var room [256]byte
+	sum := sha256.Sum256(append(binary.BigEndian.AppendUint32(room[:0], uint32(r.number)), name...))
+	return key(sum[:len(key{})])
+}
+
+// urlKey begins with the run's number. So a run's keys lie together, and the other runs do not slow their index.
+func (r *runRow) urlKey(name string) key {
+	k := r.key(name)
+	binary.BigEndian.PutUint32(k[:], uint32(r.number))
+	return k
 }
 
 // hostKey is the same in all runs, so that they share a host's lease. A run that only stands in for the host has a key of its own.

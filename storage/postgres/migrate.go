@@ -82,7 +82,7 @@ func rekeyURLs(ctx context.Context, tx pgx.Tx) error {
 			if key := queue.Key(r.URL, r.Role); key != queue.SpelledKey(r.URL, r.Role) {
 				run := runRow{number: int32(r.Ref >> 32)}
 				batch.Queue("update politely.url set key = $2 where ref = $1 and not exists (select from politely.url where key = $2)",
-					r.Ref, run.key(key))
+					r.Ref, run.urlKey(key))
 			}
 			after = r.Ref
 		}

@@ -49,9 +49,9 @@ func (s *Store) Open(ctx context.Context, runID string) (storage.Reader, error) 
 		return nil, err
 	}
 	r.siteKey = r.Site.Key()
-	r.records.used = &s.cached.records
-	r.links.used = &s.cached.links
-	r.urls.used = &s.cached.urls
+	r.records.room = &s.room.records
+	r.links.room = &s.room.links
+	r.urls.room = &s.room.urls
 	return r, nil
 }
 

@@ -187,9 +187,9 @@ func (r *reader) find(ctx context.Context, url string, role queue.Role) (storage
 	if id := r.heldIDs[spelled]; id != 0 {
 		return r.Record(ctx, id)
 	}
-	found, err := queryOne(ctx, r, scanStoredRecord, selectRecords+"where key = $1", inBinary, r.key(spelled))
+	found, err := queryOne(ctx, r, scanStoredRecord, selectRecords+"where key = $1", inBinary, r.urlKey(spelled))
 	if key := queue.Key(url, role); key != spelled && errors.Is(err, storage.ErrNotFound) {
-		found, err = queryOne(ctx, r, scanStoredRecord, selectRecords+"where key = $1", inBinary, r.key(key))
+		found, err = queryOne(ctx, r, scanStoredRecord, selectRecords+"where key = $1", inBinary, r.urlKey(key))
 	}
 	if err == nil {
 		err = r.holdRecordIfWorth(ctx, found.ID) // its neighbours are likely to be wanted next

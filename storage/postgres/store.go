@@ -30,8 +30,8 @@ type Store struct {
 	config *pgxpool.Config
 	lease  time.Duration
 
-	// cached counts the bytes that the open readers keep.
-	cached struct{ records, links, urls atomic.Int64 }
+	// room is the bytes that the readers may still keep.
+	room struct{ records, links, urls atomic.Int64 }
 
 	mu sync.Mutex // guards the making of the pools
 	// Renewals have connections of their own, so that no queue of commits can make a lease expire.
@@ -42,6 +42,9 @@ type Store struct {
 // out. The first use connects, and creates or upgrades the schema. No error holds the password.
 func New(url string, options Options) (*Store, error) {
 	s := &Store{lease: cmp.Or(options.Lease, DefaultLease)}
+	s.room.records.Store(roomForRecords)
+	s.room.links.Store(roomForLinks)
+	s.room.urls.Store(roomForURLs)
 	var err error
 	s.config, err = parseURL(url, s.lease)
 	return s, err

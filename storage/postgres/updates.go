@@ -9,17 +9,28 @@ import (
 )
 
 // read sets Before in the updates whose URL is stored.
-func (c *commit) read(updates []*queue.Update) error {
+func (c *commit) read(all []*queue.Update) error {
+	var (
+		updates []*queue.Update
+		keys    []key
+		refs    []int64 // 0 if unknown
+	)
+	for _, update := range all {
+		var k key
+		var ref int64
+		if id := update.After.ID; id != 0 {
+			ref = c.ref(id)
+		} else {
+			k = c.urlKey(update.After.Key())
+		}
+		if ref != 0 || !c.knowsAllURLs || !c.stored.lacks(k) {
+			updates = append(updates, update)
+			keys = append(keys, k)
+			refs = append(refs, ref)
+		}
+	}
 	if len(updates) == 0 {
 		return nil
-	}
-	keys := make([]key, len(updates))
-	refs := make([]*int64, len(updates))
-	for i, update := range updates {
-		keys[i] = c.key(update.After.Key())
-		if id := update.After.ID; id != 0 {
-			refs[i] = new(c.ref(id))
-		}
 	}
 	_, err := collect(c.ctx, c.tx, func(from pgx.CollectableRow) (n int, err error) {
 		e, rest, err := scanEntry(from)
@@ -29,7 +40,7 @@ func (c *commit) read(updates []*queue.Update) error {
 		}
 		return n, err
 	}, "select "+entryColumns+`, n from unnest($1::uuid[], $2::int8[]) with ordinality as k (wanted, known, n)
-		join politely.url u on u.ref = coalesce(k.known, (select ref from politely.url where key = k.wanted))`, inBinary, keys, refs)
+		join politely.url u on u.ref = coalesce(nullif(k.known, 0), (select ref from politely.url where key = k.wanted))`, inBinary, keys, refs)
 	return err
 }
 
@@ -54,7 +65,9 @@ func (c *commit) copyInto(table, columns string, updates []*queue.Update, rowOf 
 
 func (c *commit) urlRow(update *queue.Update) []any {
 	e := &update.After
-	return append([]any{c.ref(e.ID), c.key(e.Key()), e.URL}, stateOf(e)...)
+	k := c.urlKey(e.Key())
+	c.stored.add(k)
+	return append([]any{c.ref(e.ID), k, e.URL}, stateOf(e)...)
 }
 
 func (c *commit) queueRow(update *queue.Update) []any {

@@ -20,6 +20,7 @@ type writer struct {
 	session atomic.Pointer[session]
 	leases  map[string]*lease // by host name
 	merger  queue.Merger
+	stored  keyFilter
 
 	// unsavedWaits are those of commits that failed. They bind whoever has the host next.
 	unsavedWaits map[key]time.Time

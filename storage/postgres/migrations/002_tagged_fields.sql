@@ -8,6 +8,9 @@ alter view politely.standing rename to run_status;
 alter table politely.queue rename column depth to rank;
 update politely.queue set rank = 1 << 30 where rank = 4294967295;
 
+-- A URL's key begins with its run's number.
+alter table politely.url alter key type uuid using (lpad(to_hex(ref >> 32), 8, '0') || substr(key::text, 9))::uuid;
+
 -- The fields that have no column of their own, as tagged fields; null if none is set.
 alter table politely.url add column extra bytea;
 
