@@ -176,6 +176,7 @@ func TestASilentNoindexIsFoundOnAllItsPagesThatNight(t *testing.T) {
 	for name, c := range cases {
 		t.Run(name, func(test *testing.T) {
 			t := newTrial(test, posts, 20)
+			t.Sitemap = blog.DatesOnly
 			t.night()
 			t.night()
 			c.edit(t)

@@ -100,7 +100,9 @@ func (s *Schedule) reasonToAsk(task *queue.Task, earlier *storage.Record) queue.
 		return queue.DueFaulty
 	case !s.canCarry(task, earlier):
 		return queue.DueUnusable
-	case task.LastMod != earlier.LastMod || task.InSitemap != earlier.InSitemap || mayHaveChangedAgain(earlier):
+	case task.LastMod != earlier.LastMod || task.InSitemap != earlier.InSitemap:
+		return queue.DueListing
+	case earlier.Visit != nil && earlier.Visit.MayChangeAgain:
 		return queue.DueListing
 	case changesOften(earlier.Visit):
 		return queue.DueRestless

@@ -83,7 +83,7 @@ func isWholeDay(stamp queue.Stamp) bool {
 
 // mayFollowLastCheck reports a lastmod whose change may have come after the baseline asked for the page,
 // even if the baseline saw that same lastmod. A date stands for all of that day, which may have begun further east.
-// Where it ends further west, [mayHaveChangedAgain] makes up for that.
+// Where it ends further west, a visit's MayChangeAgain makes up for that.
 func (s *Schedule) mayFollowLastCheck(date time.Time) bool {
 	const earliestZone = -14 * time.Hour
 	from, until := date, date

@@ -46,10 +46,15 @@ func (s *Schedule) Note(plan *Plan, task *queue.Task, page *storage.Page) {
 		visit.UnlinkedSince = last.UnlinkedSince
 	}
 	visit.CameOrWent = cameOrWent(earlier.Known(), page)
-	hasCome := plan.Why == queue.DueNew && s.mayCarry && task.LastMod != 0
-	if !hasCome && !hasChanged(task.Role, earlier.Known(), page) {
+	if plan.Why == queue.DueNew {
+		visit.MayChangeAgain = s.mayCarry && isWholeDay(task.LastMod)
 		return
 	}
+	if !hasChanged(task.Role, earlier.Known(), page) {
+		return
+	}
+	isOfLastMod := plan.Why == queue.DueListing || task.LastMod != earlier.LastMod
+	visit.MayChangeAgain = isOfLastMod && isWholeDay(task.LastMod)
 	// A change to a whole template says nothing of how often one of its pages changes.
 	if plan.Why.IsUnprompted() {
 		visit.Silent = true
@@ -74,11 +79,6 @@ func changesOften(last *runstate.Visit) bool {
 		return false
 	}
 	return bits.OnesCount8(last.Changes) >= 2 || last.Why == queue.DueRestless && last.Changes&1 != 0
-}
-
-// mayHaveChangedAgain reports a page that has just changed, and whose lastmod would hide a second change on that day.
-func mayHaveChangedAgain(earlier *storage.Record) bool {
-	return earlier.Visit != nil && earlier.Visit.Changes&1 != 0 && isWholeDay(earlier.LastMod)
 }
 
 // isAnswer is false for a result that says nothing of its URL.

@@ -76,12 +76,12 @@ func (a *Ages) Sentences() []string {
 	var bands []string
 	for i, count := range a.byBand {
 		if count > 0 {
-			bands = append(bands, thousands(count)+" of "+ageBands[i].name)
+			bands = append(bands, ageBands[i].name+", "+thousands(count))
 		}
 	}
 	return []string{
 		fmt.Sprintf("%s asked in this run, and %s carried from earlier ones by --revisit-every.", Count(a.asked, "URL"), Count(a.carried, "result")),
-		fmt.Sprintf("Their ages: %s. The oldest was checked on %s, %s ago.",
-			strings.Join(bands, ", "), a.oldest.Format(time.DateOnly), Count(a.mostRuns, "run")),
+		fmt.Sprintf("By age: %s. The oldest was checked on %s, %s ago.",
+			strings.Join(bands, "; "), a.oldest.Format(time.DateOnly), Count(a.mostRuns, "run")),
 	}
 }

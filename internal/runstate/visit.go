@@ -24,6 +24,8 @@ type Visit struct {
 
 	// Changes has a bit for each of the last runs, the lowest for this one. It is set if a prompted request found a change.
 	Changes uint8
+	// MayChangeAgain says that it has just changed, and that its lastmod would hide a second change on that day.
+	MayChangeAgain bool
 	// Silent says that an unprompted request found a change: in this run or, if the result is carried, in the one before.
 	Silent bool
 	// CameOrWent says that the URL has begun or ceased to work.
@@ -49,4 +51,5 @@ func VisitFields(c *wire.Codec, v *Visit) {
 	wire.Bool(c, 10, &v.CameOrWent)
 	wire.Text(c, 11, &v.Feed)
 	wire.Texts(c, 12, &v.Announced)
+	wire.Bool(c, 13, &v.MayChangeAgain)
 }

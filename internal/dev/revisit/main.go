@@ -22,8 +22,8 @@ var scenarios = []scenario{
 
 func main() {
 	var s simulation
-	flag.IntVar(&s.posts, "posts", 2000, "the size of the site")
-	flag.IntVar(&s.nights, "nights", 60, "how many to count, after the first")
+	flag.IntVar(&s.posts, "posts", 1000, "the size of the site")
+	flag.IntVar(&s.nights, "nights", 40, "how many to count, after the first")
 	flag.IntVar(&s.every, "every", 20, "the value of revisit-every")
 	flag.Uint64Var(&s.seed, "seed", 1, "chooses the edits")
 	flag.Parse()
