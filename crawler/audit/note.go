@@ -2,9 +2,7 @@ package audit
 
 import (
 	"context"
-	"slices"
 
-	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/internal/recrawl"
 	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/storage"
@@ -23,24 +21,20 @@ type NoteWriter struct {
 	counts  [Error + 1]int
 	found   toldList
 	tooMany bool // for found
-	faulty  queue.IDSet
+	faulty  faultyURLs
 	causes  map[CauseID]Severity
 }
 
 // NewNoteWriter returns a writer that is to be given every finding of one walk.
 func (a *Audit) NewNoteWriter() *NoteWriter {
-	return &NoteWriter{audit: a, causes: map[CauseID]Severity{}}
+	return &NoteWriter{audit: a, faulty: newFaultyURLs(a.run.Run().Counts.PagesOK), causes: map[CauseID]Severity{}}
 }
 
 // Add notes a finding.
 func (n *NoteWriter) Add(f *Finding) {
 	n.counts[f.Severity]++
 	n.causes[f.Cause] = f.Severity
-	if f.Severity == Error {
-		for _, id := range slices.Concat(f.subjects, f.referrers) {
-			n.faulty.Add(id)
-		}
-	}
+	n.faulty.add(f)
 	if n.tooMany {
 		return
 	}
@@ -73,7 +67,7 @@ func (n *NoteWriter) Save(ctx context.Context, store storage.Store, key string) 
 		note.Found = n.audit.earlier.appendMet(found.ids)
 		note.Reaches = found.reaches
 	}
-	note.Faulty = n.faulty
+	note.Faulty = n.faulty.set()
 	note.Carried = n.audit.earlier.carryOn
 	return store.SetAuditNote(ctx, run.ID, note)
 }

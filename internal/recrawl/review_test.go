@@ -140,6 +140,15 @@ func TestABrokenLinkInTheFooterIsToldOnceAndCostsLittle(test *testing.T) {
 	assert.Equal(t, []string{"finding-fixed broken-link /nothing"}, t.night().told)
 }
 
+func TestAnErrorInATemplateCostsLittleAndIsSeenToBeFixed(test *testing.T) {
+	t := newTrial(test, 180, 20)
+	t.Decorate = inSection("shop", "</head>", `<script type="application/ld+json">{,}</script></head>`)
+	t.night()
+	assert.Less(t, len(t.night().asked), 40)
+	t.Decorate = nil
+	assert.Equal(t, 60, t.night().count("finding-fixed structured-data-invalid"))
+}
+
 func TestThePagesOfASitemapThatFailsAreAsked(test *testing.T) {
 	t := newTrial(test, 60, 20)
 	post := t.restingPost(t.night(), 0)
