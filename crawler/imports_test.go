@@ -23,11 +23,11 @@ func TestAProgramThatOnlyCrawlsLinksNoneOfTheCommandsLibraries(t *testing.T) {
 		"the browser":      "chromedp",
 		"spreadsheets":     "excelize",
 		"PostgreSQL":       "jackc",
+		"WARC":             "gowarc",
 		"the command line": "spf13|progressbar",
 		"metrics":          "prometheus",
 	} {
 		assert.Regexp(t, pattern, command, "the library for %s has changed; name the new one here", purpose)
 		assert.NotRegexp(t, pattern, embedded, "the crawler links the library for %s", purpose)
 	}
-	assert.NotContains(t, embedded, "warc")
 }

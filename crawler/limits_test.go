@@ -40,12 +40,13 @@ func TestADrippingBodyEndsAtTheDeadline(t *testing.T) {
 	assert.Equal(t, "timeout", trial.crawl(site.URL).outcomes(site)["/drip"])
 }
 
-func TestLinksAndAttributesPastTheirLimitsFlagThePage(t *testing.T) {
+func TestTooManyLinksFlagAPageAndManyAttributesDoNot(t *testing.T) {
 	trial := newTrial(t)
 	site := trial.Site().Handle("/", testsite.HTML(strings.Repeat("<a href=/a></a>", 100_001)))
-	site.Handle("/a", testsite.HTML("<a href=/"+strings.Repeat(" x", 1000)+">"))
+	site.Handle("/a", testsite.HTML("<a"+strings.Repeat(" x", 10_000)+" href=/>"))
 	r := trial.crawl(site.URL)
-	assert.True(t, r.pages[site.URL+"/a"].Truncated)
+	assert.False(t, r.pages[site.URL+"/a"].Truncated)
+	assert.Len(t, r.links[site.URL+"/a"], 1)
 	assert.True(t, r.pages[site.URL+"/"].Truncated)
 	assert.Len(t, r.links[site.URL+"/"], 100_000)
 }

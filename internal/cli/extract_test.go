@@ -191,10 +191,3 @@ func TestABadExtractorIsRefusedBeforeAnyRequest(t *testing.T) {
 	assert.Empty(t, n.site.Targets())
 	assert.Equal(t, 2, n.run("serve", "--listen", "127.0.0.1:0", "--extract", "price=css:[").code)
 }
-
-func TestExtractorsSeeTheRenderedPage(t *testing.T) {
-	n := newNights(t)
-	n.pageWith("/", "<p>"+strings.Repeat("word ", 300)+`</p><i></i><script>document.querySelector("i").dataset.price = 5 + 5</script>`)
-	page := n.content("crawl", n.site.URL, "--stream", "--render", "auto", "--extract", "price=css:i@data-price")["/"]
-	assert.Equal(t, values{"price": {"10"}}, page.Extracted)
-}

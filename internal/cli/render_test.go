@@ -73,10 +73,18 @@ func TestARenderedPageIsKeptAsServedAndAsBuilt(t *testing.T) {
 func TestABrowserThatDoesNotWorkStopsTheCrawlAtOnce(t *testing.T) {
 	s := newShell(t)
 	site := s.Site().Page("/")
-	for program, message := range map[string]string{"no-such-browser": "chromium-headless-shell", "false": "could not start the browser"} {
+	for program, message := range map[string]string{"no-such-browser": "chromium-headless-shell", "/bin/sh": "could not start the browser"} {
 		result := s.run("crawl", site.URL, "--render", "always", "--browser", program)
 		assert.NotZero(t, result.code)
 		assert.Contains(t, result.stderr, message)
 	}
 	assert.Empty(t, site.Targets())
+}
+
+func TestExtractorsSeeTheRenderedPage(t *testing.T) {
+	findChromium(t)
+	n := newNights(t)
+	n.pageWith("/", "<p>"+strings.Repeat("word ", 300)+`</p><i></i><script>document.querySelector("i").dataset.price = 5 + 5</script>`)
+	page := n.content("crawl", n.site.URL, "--stream", "--render", "auto", "--extract", "price=css:i@data-price")["/"]
+	assert.Equal(t, values{"price": {"10"}}, page.Extracted)
 }
