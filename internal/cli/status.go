@@ -107,7 +107,11 @@ func (m *speedometer) read(progress frontier.Progress, now time.Time) status {
 		s.rate = float64(max(current.asked-m.older.asked, 0)) / seconds
 		s.left = time.Duration(seconds*float64(s.queued)/float64(s.done-m.older.done)) * time.Second
 	}
-	if wait := progress.Wait; wait != nil && wait.Until.After(now) {
+	var tooShortToTell time.Duration
+	if s.pace != nil {
+		tooShortToTell = time.Second // the pace says it all
+	}
+	if wait := progress.Wait; wait != nil && wait.Until.Sub(now) > tooShortToTell {
 		s.waiting = wait.Cause + " " + roughly((wait.Until.Sub(now) + time.Second).Truncate(time.Second))
 	}
 	return s
