@@ -6,6 +6,7 @@ package paceboard
 import (
 	"context"
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -186,6 +187,11 @@ func (t *Turn) Renew(ctx context.Context, board Board) error {
 			}
 		}
 	})
+}
+
+// NeedsEnd is false if End would change nothing, as each gap has run from the request and there is no pause.
+func (t *Turn) NeedsEnd() bool {
+	return slices.ContainsFunc(t.Paces, func(pace Pace) bool { return pace.Pause > 0 || pace.OneAtATime && pace.Gap > 0 })
 }
 
 // End says that the response has ended, and starts the gaps and any pause.

@@ -119,7 +119,11 @@ func (p *Permit) endClaim(now time.Time) *paceboard.Turn {
 	if h.client.scheduler.board == nil || !h.takesTurns() && !h.pausedUntil().After(now) {
 		return nil
 	}
-	return h.boardTurn(p.claim, now)
+	turn := h.boardTurn(p.claim, now)
+	if !turn.NeedsEnd() {
+		return nil
+	}
+	return turn
 }
 
 func (c *Client) tellBoard(tell func(context.Context, paceboard.Board) error) {
