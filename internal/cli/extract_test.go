@@ -180,14 +180,25 @@ func TestExtractorsComeFromAVariableOrAFile(t *testing.T) {
 	assert.Equal(t, want, n.content("crawl", n.site.URL, "--stream")["/"].Extracted)
 }
 
+func TestAnExtractorMayHaveTheNameOfAColumn(t *testing.T) {
+	n := newNights(t)
+	n.pageWith("/", "<b>Mine</b>")
+	n.ok("crawl", n.site.URL, "--extract", "title=css:b")
+	assert.Equal(t, values{"title": {"Mine"}}, n.content("export", "pages")["/"].Extracted)
+	table, err := csv.NewReader(strings.NewReader(n.ok("export", "pages", "--format", "csv"))).ReadAll()
+	require.NoError(t, err)
+	assert.Equal(t, "Mine", cellOf(t, table, n.site.URL+"/", "extracted.title"))
+	assert.NotEqual(t, "Mine", cellOf(t, table, n.site.URL+"/", "title"))
+}
+
 func TestABadExtractorIsRefusedBeforeAnyRequest(t *testing.T) {
 	n := newNights(t)
 	out := n.run("crawl", n.site.URL, "--extract", "price=css:[")
 	assert.Equal(t, 2, out.code)
 	assert.Contains(t, out.stderr, `--extract: price: "[" is no CSS selector`)
-	out = n.run("crawl", n.site.URL, "--config", n.file("politely.yaml", "\nextract: [status=css:b]"))
+	out = n.run("crawl", n.site.URL, "--config", n.file("politely.yaml", "\nextract: [a/b=css:b]"))
 	assert.Equal(t, 2, out.code)
-	assert.Contains(t, out.stderr, `line 2: extract: the name "status" is that of a built-in column`)
+	assert.Contains(t, out.stderr, `line 2: extract: the name "a/b" must be 1 to 64 letters`)
 	assert.Empty(t, n.site.Targets())
 	assert.Equal(t, 2, n.run("serve", "--listen", "127.0.0.1:0", "--extract", "price=css:[").code)
 }

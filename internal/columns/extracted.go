@@ -2,6 +2,7 @@ package columns
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/politely/politely/storage"
 	"github.com/politely/politely/storage/facts"
@@ -19,14 +20,26 @@ func Flat(extractors []string) []Column {
 	for _, column := range Of(Export) {
 		switch {
 		case column.Name == extractedColumn:
-			for _, name := range extractors {
-				flat = append(flat, Column{Name: name, Cell: list(func(r *Row) []string { return r.valuesOf(name) })})
+			for i, heading := range Headings(extractors) {
+				name := extractors[i]
+				flat = append(flat, Column{Name: heading, Cell: list(func(r *Row) []string { return r.valuesOf(name) })})
 			}
 		case column.Name != problemsColumn || len(extractors) > 0:
 			flat = append(flat, column)
 		}
 	}
 	return flat
+}
+
+// Headings returns the names of the extractors' columns. One that a built-in column has, such as title, gets a prefix.
+func Headings(extractors []string) []string {
+	headings := slices.Clone(extractors)
+	for i, name := range extractors {
+		if slices.ContainsFunc(Of(Export), func(builtIn Column) bool { return strings.EqualFold(builtIn.Name, name) }) {
+			headings[i] = extractedColumn + "." + name
+		}
+	}
+	return headings
 }
 
 // KeepExtractors drops the values of all others. A run that was resumed with fewer extractors has such values.

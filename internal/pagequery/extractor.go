@@ -9,7 +9,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/politely/politely/internal/columns"
 	"github.com/politely/politely/storage/facts"
 )
 
@@ -22,7 +21,7 @@ type Extractor struct {
 	expression *Expression
 }
 
-// Extractors have names that differ from each other and from those of the built-in columns.
+// Extractors have names that differ from each other.
 type Extractors []Extractor
 
 // ParseExtractors reads texts of the form NAME=KIND:EXPRESSION.
@@ -65,10 +64,6 @@ var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_ -]{0,63}$`)
 func checkName(name string) error {
 	if !validName.MatchString(name) {
 		return errors.New("must be 1 to 64 letters, digits, spaces, '_' or '-', and begin with a letter or digit")
-	}
-	isTaken := func(column columns.Column) bool { return strings.EqualFold(column.Name, name) }
-	if slices.ContainsFunc(columns.Of(columns.Export), isTaken) {
-		return fmt.Errorf("is that of a built-in column; choose another, such as my_%s", name)
 	}
 	return nil
 }

@@ -114,7 +114,6 @@ func TestBadExtractorsAreRefusedWithTheCause(t *testing.T) {
 		`css:a[rel=next]`:           "has no name",
 		`=css:a`:                    "must be 1 to 64 letters",
 		`+x=css:a`:                  "must be 1 to 64 letters",
-		`Title=css:h1`:              "built-in column",
 		"a=css:a\na=css:b":          "given twice",
 		`a=.price`:                  "must begin with css:, xpath:, regex: or jsonld:",
 		`a=css:`:                    "nothing follows css:",

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/politely/politely/crawler/audit"
+	"github.com/politely/politely/internal/columns"
 	"github.com/politely/politely/storage"
 )
 
@@ -96,7 +97,7 @@ func (s *Summary) newOverview() *overview {
 	o := &overview{
 		Site: Plain(SiteName(s.Run.Site)), Started: s.Run.Started, Took: shortDuration(s.Run.Updated.Sub(s.Run.Started)),
 		Agent: s.Agent, Headline: s.Headline(), Causes: s.CauseTotals, Facets: newFacets(),
-		Extractors: s.Run.Config.ExtractorNames(),
+		Extractors: columns.Headings(s.Run.Config.ExtractorNames()),
 	}
 	for _, note := range s.Unchecked() {
 		o.Notes = append(o.Notes, Plain(note))
