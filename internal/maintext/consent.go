@@ -20,7 +20,7 @@ func (c *Chooser) isCookieBanner(box *outline.Box, p *part) bool {
 	const longestBanner, longestUnnamed = 1500, 500
 	isNamed := box.Own&outline.NamedConsent != 0
 	switch {
-	case isNamed && (bannerName.Match(c.page.Attribute(box.Node, html.AttrClass)) || bannerName.Match(c.page.Attribute(box.Node, html.AttrID))):
+	case isNamed && c.hasBannerName(box):
 		return true
 	case isNamed && box.Regions&landmarks == 0 && c.size(box) < longestBanner && c.meanChance(box) < model.Certain/2:
 		return true
@@ -29,6 +29,10 @@ func (c *Chooser) isCookieBanner(box *outline.Box, p *part) bool {
 	default:
 		return false
 	}
+}
+
+func (c *Chooser) hasBannerName(box *outline.Box) bool {
+	return bannerName.Match(c.page.Attribute(box.Node, html.AttrClass)) || bannerName.Match(c.page.Attribute(box.Node, html.AttrID))
 }
 
 // speaksOfCookies reports whether a box opens, after any heading, by saying that the site uses cookies.

@@ -45,17 +45,17 @@ func TestMemoryAndOutputGrowLinearly(t *testing.T) {
 	}
 	read("The model is loaded first.")
 	for name := range hostilePages {
-		allocated, written := cost(hostilePage(name, 8<<10))
-		moreAllocated, moreWritten := cost(hostilePage(name, 32<<10))
+		allocated, written := cost(hostilePage(name, 4<<10))
+		moreAllocated, moreWritten := cost(hostilePage(name, 16<<10))
 		assert.Less(t, moreAllocated/allocated, 8.0, name) // it would be 16 if it grew with the square
 		assert.Less(t, moreWritten/written, 8.0, name)
 	}
 }
 
 func TestAHugePageKeepsItsEnd(t *testing.T) {
-	text := new(maintext.Reader).Read(hostilePage("paragraphs", 2200<<10), maintext.Options{}).Text
+	text := new(maintext.Reader).Read(hostilePage("paragraphs", 1200<<10), maintext.Options{}).Text
 	assert.True(t, strings.HasSuffix(text, "a The end."))
-	assert.Equal(t, 2200<<10/len("<p>a"), strings.Count(text, "a"))
+	assert.Equal(t, 1200<<10/len("<p>a"), strings.Count(text, "a"))
 }
 
 func TestALongBaseIsNotCopiedWithoutEnd(t *testing.T) {

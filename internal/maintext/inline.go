@@ -3,6 +3,7 @@ package maintext
 import (
 	"bytes"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 
@@ -82,7 +83,7 @@ func (c *copier) endRun() {
 	text := strings.ReplaceAll(string(c.pending), codeNewline, "\uFFFD")
 	c.pending = c.pending[:0]
 	core := strings.TrimSpace(text)
-	if text != "" && !strings.HasPrefix(text, core) || core == "" && text != "" {
+	if strings.TrimLeftFunc(text, unicode.IsSpace) != text {
 		c.addPlain(" ")
 	}
 	if core == "" {
@@ -93,7 +94,7 @@ func (c *copier) endRun() {
 	} else {
 		c.addFormatted(core)
 	}
-	if !strings.HasSuffix(text, core) {
+	if strings.TrimRightFunc(text, unicode.IsSpace) != text {
 		c.addPlain(" ")
 	}
 }

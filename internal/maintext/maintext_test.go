@@ -64,6 +64,13 @@ func TestText(t *testing.T) {
 			"<main><h1>Baking</h1><section id=cookies><h2>Cookies</h2><p class=cookie-tip>Chill the dough.</section></main>",
 			"Baking\nCookies\nChill the dough.",
 		},
+		"the site's name as h1": {"<header><h1>Acme</h1></header><main><h2>Hours</h2><p>We are open from nine.</main>", "Hours\nWe are open from nine."},
+		"a restaurant's menu":   {"<main><h1>Lunch</h1><ul class=menu><li>Soup<li>Bread</ul></main>", "Lunch\nSoup\nBread"},
+		"asides in an article": {
+			"<article><h1>Tea</h1><aside>Mind the steam.</aside><p>Boil water.<aside><a href=/a>Coffee</a></aside></article>",
+			"Tea\nMind the steam.\nBoil water.",
+		},
+		"a question on a button": {"<main><h1>FAQ</h1><button>Why?</button><p>Because.</p><button>Share</button>", "FAQ\nWhy?\nBecause."},
 		"a list of links": {
 			"<nav><a href=/>Home</a></nav><h1>Index</h1><ul><li><a href=a>Apples</a><li><a href=b>Pears</a></ul>", "Index\nApples\nPears",
 		},
@@ -128,6 +135,27 @@ func TestAnArticleComesOutWholeAndAlone(t *testing.T) {
 					assert.Equal(t, article.want, got.Text, where)
 					assert.NotContains(t, got.Markdown, "Zed", where)
 					assert.Equal(t, strings.Contains(page, "tea.png"), strings.Contains(got.Markdown, "tea.png"), where)
+				}
+			}
+		}
+	}
+}
+
+// Many different classes make a page look like those that the model learned from.
+func TestAnArticleComesOutWholeFromARichTemplate(t *testing.T) {
+	var menu strings.Builder
+	for i := range 200 {
+		fmt.Fprintf(&menu, `<li class="item%c%c"><a href="/%d">Zed department %d</a>`, 'a'+i%26, 'a'+i/26, i, i)
+	}
+	long := strings.Repeat("<p>The water should be fresh, and it should not boil for long, or the tea will taste flat.</p>", 20)
+	for name, article := range articles {
+		for _, more := range []string{"", long} {
+			for _, frame := range frames[:3] {
+				for _, extra := range extras {
+					page := "<nav><ul>" + menu.String() + "</ul></nav>" + fmt.Sprintf(frame, article.page+more, extra) + bottoms[0]
+					got := read(page).Text
+					assert.Equal(t, article.want, strings.TrimSpace(strings.Split(got, "The water")[0]), "%s article in frame %s", name, frame)
+					assert.NotContains(t, got, "Zed", "%s article in frame %s", name, frame)
 				}
 			}
 		}

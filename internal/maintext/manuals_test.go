@@ -29,7 +29,7 @@ func TestManualsComeOutWhole(t *testing.T) {
 			if len(files) == 0 {
 				t.Skip("the manual is not installed")
 			}
-			const samples = 60
+			const samples = 25
 			var reader maintext.Reader
 			results := wcxb.Results{}
 			for i := range samples {

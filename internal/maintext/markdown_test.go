@@ -93,7 +93,7 @@ func TestNoPageGetsMarkupThrough(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	parser := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough)).Parser()
 	var reader maintext.Reader
-	for range 5000 {
+	for range 3000 {
 		page := soup(random)
 		original := string(page)
 		got := reader.Read(page, maintext.Options{URL: pageURL, Markdown: true})

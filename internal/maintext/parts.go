@@ -1,6 +1,8 @@
 package maintext
 
 import (
+	"bytes"
+
 	html "github.com/politely/politely/internal/htmltoken"
 	"github.com/politely/politely/internal/maintext/model"
 	"github.com/politely/politely/internal/maintext/outline"
@@ -22,8 +24,9 @@ type part struct {
 	role role
 	// inFlow says that it is plain markup, as an author writes it, within a box of content.
 	inFlow  bool
-	isWhole bool // a list or a table that is kept or dropped as one
-	// These say what is in it.
+	isWhole bool  // a list or a table that is kept or dropped as one
+	linked  int64 // bytes of its text
+	// These say what is in it. Layout is what no item or cell of data has: a heading, or a box of many blocks.
 	hasMain, hasLandmark, hasLayout, hasTable, hasControl bool
 }
 
@@ -33,6 +36,9 @@ func (c *Chooser) markParts() {
 	boxes := c.page.Boxes
 	c.parts = zeroed(c.parts, len(boxes))
 	c.title = c.findTitle()
+	for _, block := range c.page.Blocks {
+		c.parts[block.Box].linked += int64(block.Linked)
+	}
 	var declaredBy outline.Regions
 	for i := len(boxes) - 1; i > 0; i-- {
 		c.noteContents(&boxes[i], &c.parts[i], &c.parts[boxes[i].Parent])
@@ -51,7 +57,7 @@ func (c *Chooser) markParts() {
 		if !c.isFrame(box, p) {
 			p.role = min(p.role, c.greatestRole(box, p))
 		}
-		if K["out"] > 0 && declaredBy != 0 && c.isMargin(box, p) {
+		if declaredBy != 0 && c.isMargin(box, p) {
 			p.role = excluded
 		}
 		p.inFlow = isAuthored(box) && (parent.inFlow || c.isBody(&boxes[box.Parent]))
@@ -119,9 +125,10 @@ func (c *Chooser) noteContents(box *outline.Box, p, parent *part) {
 		p.hasLayout = p.hasLayout || blocks > 8
 	case box.Tag == html.Div && box.Regions&outline.Table == 0:
 		p.hasLayout = p.hasLayout || blocks > 1
-	default:
-		p.hasLayout = p.hasLayout || box.Own&(landmarks|outline.Heading) != 0 && box.Regions&outline.Table == 0 || box.Tag == html.H1
+	case box.Tag == html.H1, box.Own&landmarks != 0, box.Own&outline.Heading != 0 && box.Regions&outline.Table == 0:
+		p.hasLayout = true
 	}
+	parent.linked += p.linked
 	parent.hasLayout = parent.hasLayout || p.hasLayout
 	parent.hasTable = parent.hasTable || p.hasTable
 	parent.hasMain = parent.hasMain || p.hasMain || box.Own&outline.Main != 0
@@ -147,24 +154,44 @@ func (c *Chooser) isFrame(box *outline.Box, p *part) bool {
 
 // greatestRole returns the most that a box can be by its own tag and names.
 func (c *Chooser) greatestRole(box *outline.Box, p *part) role {
-	own, inContent := box.Own, box.Regions&landmarks != 0
+	own := box.Own &^ c.harmless(box, p)
+	inContent := box.Regions&landmarks != 0
 	switch {
-	case own&outline.Regions(K["hard"]) != 0, c.isCookieBanner(box, p):
+	case own&(outline.Nav|outline.Dialog|outline.NamedReplyForm) != 0, c.isCookieBanner(box, p):
 		return excluded
-	case own&(outline.Form|outline.Control|outline.Undisplayed|outline.NamedSidebar|outline.NamedMenu|outline.Nav|outline.Hidden|outline.Dialog) != 0:
-		if own == outline.Control && box.Regions&outline.Heading != 0 {
-			return declared
-		}
-		return furniture
-	case own&(outline.Header|outline.Footer|outline.Aside|outline.NamedFooter) != 0 && !inContent:
-		return furniture
-	case own&outline.Aside != 0 && box.Regions&outline.Article == 0 && !c.isFootnote(box):
+	case own&(outline.Form|outline.Control|outline.Hidden|outline.Undisplayed) != 0,
+		own&(outline.Header|outline.Aside|outline.NamedSidebar|outline.NamedMenu) != 0,
+		own&(outline.Footer|outline.NamedFooter) != 0 && !inContent:
 		return furniture
 	case own&(outline.Footer|outline.NamedFooter|outline.NamedComments|outline.NamedPromotion|outline.Noscript) != 0:
 		return doubtful
 	default:
 		return declared
 	}
+}
+
+// harmless returns the regions that do not make this box furniture, as they would another.
+func (c *Chooser) harmless(box *outline.Box, p *part) (regions outline.Regions) {
+	parent := &c.page.Boxes[box.Parent]
+	inContent := box.Regions&landmarks != 0
+	isText := p.linked*2 < c.size(box)
+	if inContent || isText && (parent.Own&outline.NamedContent != 0 || parent.Tag == html.Section) {
+		regions |= outline.Header // that of an article
+	}
+	if inContent && isText {
+		regions |= outline.NamedMenu // that of a restaurant
+	}
+	if box.Own&outline.Aside != 0 && inContent && (isText && box.Regions&outline.Article != 0 || c.isFootnote(box)) {
+		regions |= outline.Aside
+	}
+	if box.Own&outline.Control != 0 && (box.Regions&outline.Heading != 0 || parent.Tag == html.Dt || c.isQuestion(box)) {
+		regions |= outline.Control // it unfolds an answer
+	}
+	return regions
+}
+
+func (c *Chooser) isQuestion(box *outline.Box) bool {
+	return box.End-box.First == 1 && bytes.HasSuffix(c.page.Text(&c.page.Blocks[box.First]), []byte("?"))
 }
 
 func (c *Chooser) isFootnote(box *outline.Box) bool {

@@ -19,7 +19,7 @@ type grid struct {
 
 const (
 	maxColumns = 200
-	cellCost   = 16 // of the copier's spare bytes
+	cellCost   = 64 // of the copier's spare bytes
 )
 
 // copyTable copies a table of data as a table, and one that lays out the page as its content.

@@ -3,7 +3,7 @@ package main
 import (
 	"math"
 	"math/rand/v2"
-"slices"
+	"slices"
 
 	"github.com/politely/politely/internal/maintext/model"
 )
@@ -20,8 +20,8 @@ const (
 // A dataset has the features of all pages in one table.
 type dataset struct {
 	examples []*example
-	earlier [][]model.Score // by page and block, the scores that the trees correct
-	starts   []int // each page's first row
+	earlier  [][]model.Score // by page and block, the scores that the trees correct
+	starts   []int           // each page's first row
 	table    model.Table
 	rows     []uint8 // the same, row by row
 }
@@ -87,7 +87,6 @@ func (d *dataset) draw(g *grower, scores []model.Score, random *rand.Rand) {
 		}
 	}
 }
-
 
 // stakes returns how much the page's F1 rises with a word of content and falls with one of boilerplate, given its
 // present scores. They are relative to a page that is scored perfectly. So the trees raise F1 rather than accuracy.

@@ -3,7 +3,7 @@ package main
 import (
 	"math"
 	"math/rand/v2"
-"slices"
+	"slices"
 
 	"github.com/politely/politely/internal/maintext/model"
 )

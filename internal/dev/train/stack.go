@@ -4,7 +4,7 @@ import (
 	"github.com/politely/politely/internal/maintext/model"
 )
 
-// innerFolds is the number of folds by which one stage's scores are made for the next.
+// innerFolds is the number of folds by which the linear scores are made for the trees.
 // It has no factor in common with the folds of the validation.
 const innerFolds = 4
 
@@ -13,8 +13,8 @@ const noFold = -1
 
 func (e *example) fold() int { return e.site % innerFolds }
 
-// train fits the stages in turn, as [model.Scorer] runs them. A stage is too sure of the pages that it was
-// trained on, so the next one learns from the scores that each page gets from a model of the other sites.
+// train fits the parts in the order in which [model.Scorer] runs them. A linear model is too sure of the pages
+// that it was trained on, so the trees learn from the scores that each page gets from a model of other sites.
 func train(examples []*example) *model.Model {
 	trained := new(model.Model)
 	scores := make([][]model.Score, len(examples))

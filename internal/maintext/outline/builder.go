@@ -6,7 +6,7 @@ const (
 	// maxDepth bounds the work for one tag. As in browsers, deeper elements become siblings.
 	maxDepth = 200
 	// maxNodes bounds the memory. What follows is kept as plain text.
-	maxNodes = 1 << 20
+	maxNodes = 500_000
 )
 
 // A builder makes the tree from tags and texts.
