@@ -233,6 +233,7 @@ func (s *shell) responsesInWARC(site *testsite.Site) map[string]warcRecord {
 	assert.Contains(s, s.run("export", "warc", "--out", path).stderr, "1 opted out")
 	records := readWARC(s.T, path)
 	require.Equal(s, "warcinfo", records[0].Get("WARC-Type"))
+	assert.Contains(s, records[0].payload, "software: politely/")
 	responses := map[string]warcRecord{}
 	for _, record := range records[1:] {
 		assert.Equal(s, records[0].Get("WARC-Record-ID"), record.Get("WARC-Warcinfo-ID"))

@@ -109,14 +109,16 @@ func (w *warcWriter) writeInfo(out io.Writer, run storage.Run) (err error) {
 	if w.Name != "" {
 		record.AddWarcHeader(gowarc.WarcFilename, report.Plain(w.Name))
 	}
-	var fields gowarc.WarcFields
-	fields.Add("software", w.Software)
-	fields.Add("format", "WARC File Format 1.1")
-	fields.Add("isPartOf", run.ID)
-	fields.Add("robots", "obey")
-	fields.Add("http-header-user-agent", run.Config.UserAgent)
-	fields.Add("description", "Content codings are undone. Cookies and logins are left out.")
-	w.infoID, err = w.write(out, record, []byte(fields.String()))
+	// The library would capitalise these names, and some readers know them only as the standard spells them.
+	fields := []string{
+		"software: " + w.Software,
+		"format: WARC File Format 1.1",
+		"isPartOf: " + run.ID,
+		"robots: obey",
+		"http-header-user-agent: " + report.Plain(run.Config.UserAgent),
+		"description: Content codings are undone. Cookies and logins are left out.",
+	}
+	w.infoID, err = w.write(out, record, []byte(strings.Join(fields, "\r\n")+"\r\n"))
 	return err
 }
 
