@@ -40,7 +40,7 @@ func (t *trial) keptOf(r *result, url string) *kept.Response {
 	t.Helper()
 	run, err := t.config.Store.Open(t.Context(), r.ID)
 	require.NoError(t, err)
-	defer run.Close()
+	defer func() { require.NoError(t, run.Close()) }()
 	record := r.pages[url]
 	refs := record.Known().Kept
 	require.NotNil(t, refs, url)

@@ -39,7 +39,7 @@ func heldOf(t *testing.T, store storage.Store, runID string, contents ...string)
 	t.Helper()
 	run, err := store.Open(t.Context(), runID)
 	require.NoError(t, err)
-	defer run.Close()
+	defer func() { require.NoError(t, run.Close()) }()
 	for _, content := range contents {
 		bodies, err := run.Bodies(t.Context(), []facts.BodyID{idOf(content)})
 		if err != nil {

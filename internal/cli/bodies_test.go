@@ -62,7 +62,7 @@ type pageFile struct {
 // pageFiles reads the files that have a front matter, by the target of their URL.
 func pageFiles(t *testing.T, folder string, site *testsite.Site) map[string]pageFile {
 	files := map[string]pageFile{}
-	require.NoError(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+	require.NoError(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
 		content, _ := os.ReadFile(path)
 		front, text, hasFront := strings.Cut(string(content), "\n---\n")
 		if hasFront {

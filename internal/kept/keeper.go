@@ -91,7 +91,9 @@ func (k *Keeper) Reread(ctx context.Context, request *scheduler.Request, respons
 	}
 	// The headers of a 304 replace the stored ones, but for those that describe the body (RFC 9111, 3.2).
 	fresh := maps.Clone(response.Header)
-	maps.DeleteFunc(fresh, func(name string, _ []string) bool { return name == "Content-Type" || slices.Contains(framingHeaders, name) })
+	maps.DeleteFunc(fresh, func(name string, _ []string) bool {
+		return name == "Content-Type" || slices.Contains(framingHeaders, name)
+	})
 	maps.Copy(read.Header, fresh)
 
 	response.Page = read.Page

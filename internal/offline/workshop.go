@@ -46,7 +46,7 @@ func (e *Exporter) inParallel(ctx context.Context, addAll func(*workshop) error)
 	defer func() {
 		cancel()
 		for _, b := range w.started {
-			<-b.done
+			_ = <-b.done // the error that ended the export says more
 		}
 	}()
 	if err := addAll(w); err != nil {
@@ -137,9 +137,9 @@ func (j *job) do(parts []storage.Body) error {
 		return nil
 	}
 	response, err := kept.Unpack(j.page.Kept, parts)
-	if err != nil {
-		j.failure = err
-		return nil
+	if err == nil {
+		return j.work(response)
 	}
-	return j.work(response)
+	j.failure = err
+	return nil
 }

@@ -20,7 +20,7 @@ func urlOf(id queue.ID) string { return fmt.Sprint("http://a/", id) }
 func storeChain(t *testing.T, store *Store, pages int) (runID string) {
 	run, err := store.Begin(t.Context(), storage.Site{URLs: []string{urlOf(1)}}, false)
 	require.NoError(t, err)
-	defer run.Close()
+	defer func() { require.NoError(t, run.Close()) }()
 	_, err = run.Host(t.Context(), "a")
 	require.NoError(t, err)
 	batch := storage.Batch{State: storage.StateComplete}
