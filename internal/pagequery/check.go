@@ -60,7 +60,7 @@ func ParseChecks(declared []runstate.PageCheck) ([]Check, error) {
 	return checks, nil
 }
 
-var validID = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,63}$`)
+var validID = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]*$`)
 
 func parseCheck(declared runstate.PageCheck) (check Check, faultyKey string, err error) {
 	check.PageCheck = declared
@@ -68,7 +68,7 @@ func parseCheck(declared runstate.PageCheck) (check Check, faultyKey string, err
 	switch {
 	case check.ID == "":
 		return check, "", errors.New("needs an id, such as price-missing")
-	case !validID.MatchString(check.ID):
+	case !validID.MatchString(check.ID) || isTooLong(check.ID):
 		return check, "id", fmt.Errorf("%.100q must be up to 64 letters, digits, '-', '_' or '.', such as price-missing", check.ID)
 	case !slices.Contains([]string{"error", "warning", "notice"}, check.Severity):
 		return check, "severity", fmt.Errorf("%.100q must be one of error, warning, notice", declared.Severity)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
@@ -59,10 +60,16 @@ func parseExtractor(text string) (Extractor, error) {
 	return Extractor{Name: name, Key: xxh3.HashString(name + "=" + expression.text), expression: expression}, nil
 }
 
-var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_ -]{0,63}$`)
+var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_ -]*$`)
+
+// isTooLong is no part of the patterns, where counting such large classes would cost every start of the program 5 MB.
+func isTooLong(name string) bool {
+	const maxRunes = 64
+	return utf8.RuneCountInString(name) > maxRunes
+}
 
 func checkName(name string) error {
-	if !validName.MatchString(name) {
+	if !validName.MatchString(name) || isTooLong(name) {
 		return errors.New("must be 1 to 64 letters, digits, spaces, '_' or '-', and begin with a letter or digit")
 	}
 	return nil
