@@ -51,6 +51,7 @@ func (p *Page) makeBox(element int32) int32 {
 			}
 		case html.AttrRole, html.AttrItemprop, html.AttrAriaLabel, html.AttrName: // a custom element has its own name there
 			p.addNames(a.value)
+		default:
 		}
 	}
 	box.names.end = int32(len(p.names))

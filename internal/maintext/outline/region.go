@@ -141,6 +141,7 @@ func (p *Page) declaredRegions(element int32) Regions {
 			if hasStyle(a.value, "display:", "none") || hasStyle(a.value, "visibility:", "hidden") {
 				regions |= Undisplayed
 			}
+		default:
 		}
 	}
 	return regions
