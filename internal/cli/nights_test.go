@@ -327,7 +327,7 @@ func TestAHopelessBudgetIsSaidAtTheStartAndTheReportIsPartial(t *testing.T) {
 	out := n.run("crawl", n.site.URL, "--max-time", "2s", "--report", path, "--log-format", "json")
 	assert.Equal(t, 3, out.code)
 	type entry struct{ Msg string }
-	assert.Contains(t, fmt.Sprint(rows[entry](t, out.stderr)), "max-time is too short")
+	assert.Regexp(t, "max-time is too short[^}]*--revisit-every", fmt.Sprint(rows[entry](t, out.stderr)))
 	page, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Contains(t, string(page), "This crawl is partial")
