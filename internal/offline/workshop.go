@@ -46,7 +46,7 @@ func (e *Exporter) inParallel(ctx context.Context, addAll func(*workshop) error)
 	defer func() {
 		cancel()
 		for _, b := range w.started {
-			_ = <-b.done // the error that ended the export says more
+			<-b.done //nolint:errcheck // the error that ended the export says more
 		}
 	}()
 	if err := addAll(w); err != nil {
