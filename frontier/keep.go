@@ -41,7 +41,7 @@ func (f *Frontier) keep(a *attempt, earlier *storage.Record) {
 func (f *Frontier) carryOver(a *attempt, earlier *storage.Record) {
 	carried := a.response
 	rereads := f.keeps(a) && f.config.Baseline.MustReread(a.URL, earlier.Known())
-	pack := f.config.Baseline.CarryOver(earlier, &carried, f.mayPackLinks(&a.Task) && !rereads)
+	f.config.Baseline.CarryOver(earlier, &carried, a.request.MayPack && !rereads)
 	switch {
 	case carried.NotModified():
 		return
@@ -54,7 +54,6 @@ func (f *Frontier) carryOver(a *attempt, earlier *storage.Record) {
 		return
 	}
 	a.response = carried
-	a.pack = pack
 }
 
 // forgetKept is for a run that keeps no bodies. Those of the records that it carries on would never be freed.

@@ -63,7 +63,6 @@ type attempt struct {
 	began      time.Time         // zero if there was no request
 	ended      time.Time         // likewise
 	candidates []queue.Candidate // one for each of the response's links
-	pack       *storage.LinkPack // the rest of those links, if they were carried over packed
 
 	// Whether the host's validators may be used, and whether this response shows them to hide changes.
 	trustsValidators, staleValidators bool
@@ -258,6 +257,7 @@ func (f *Frontier) fetch(a *attempt) {
 		a.request.WasRendered = earlier.Known().Rendering != nil
 	}
 	a.request.Keep = f.keeps(a)
+	a.request.MayPack = f.mayPackLinks(&a.Task)
 	a.response = f.exchange(a.request, a.failures)
 	a.dropSession(&a.response)
 	f.keep(a, earlier)

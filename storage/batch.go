@@ -33,7 +33,7 @@ type Result struct {
 	Page       Page
 	Links      []Link
 	Candidates []queue.Candidate // one for each link
-	// Pack is nil unless it and Links are from a [LinkPacker]. None of those links may then be added, removed or moved.
+	// Pack, unless nil, has what Links lacks. No link may then be added, removed or moved.
 	Pack *LinkPack
 	// Bodies are those of Page.Kept that the site may not have yet.
 	Bodies []Body

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,7 +30,7 @@ func TestEveryURLIsFoundWhetherItsPartOfTheIndexIsStoredOrNot(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(18, 1))
 	order := random.Perm(urls)
-	sample := append(order[:500:500], order[urls-1500:]...)
+	sample := slices.Concat(order[:500], order[urls-1500:])
 	requireFound := func(run storage.Reader) {
 		for _, n := range sample {
 			record, err := run.Find(t.Context(), fmt.Sprintf("%s~%d", home, n))

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/politely/politely/internal/queue"
@@ -21,24 +22,24 @@ const (
 
 // appendLinks encodes the links of a result.
 func appendLinks(data []byte, result *Result) []byte {
-	c := beginRecord(data)
-	links := result.Links
+	start, links := len(data), result.Links
+	data = append(data, taggedMark)
 	if pack := result.Pack; pack != nil {
-		c.WriteNumber(uint64(len(pack.order)))
+		data = binary.AppendUvarint(data, uint64(len(pack.order)))
 		for _, i := range pack.order {
-			writeHead(&c, &links[i])
+			data = appendHead(data, &links[i])
 		}
-		c.WriteBytes(pack.details)
-		return appendChecksum(c.Bytes(), len(data))
+		return appendChecksum(append(data, pack.details...), start)
 	}
-	c.WriteNumber(uint64(len(links)))
+	data = binary.AppendUvarint(data, uint64(len(links)))
 	for i := range links {
-		writeHead(&c, &links[i])
+		data = appendHead(data, &links[i])
 	}
 	for i := range links {
-		writeDetails(&c, &links[i])
+		link := &links[i]
+		data = appendDetails(data, link.Text, link.Fragment, link.NoAlt, &link.Markup)
 	}
-	return appendChecksum(c.Bytes(), len(data))
+	return appendChecksum(data, start)
 }
 
 // A linkHead is a link without its details.
@@ -48,13 +49,13 @@ type linkHead struct {
 	nofollow bool
 }
 
-func writeHead(c *wire.Codec, link *Link) {
+func appendHead(data []byte, link *Link) []byte {
 	manner := uint64(link.Kind) << 1
 	if link.Nofollow {
 		manner |= 1
 	}
-	c.WriteNumber(uint64(link.To))
-	c.WriteNumber(manner)
+	data = binary.AppendUvarint(data, uint64(link.To))
+	return binary.AppendUvarint(data, manner)
 }
 
 func readHead(c *wire.Codec) linkHead {
@@ -63,24 +64,26 @@ func readHead(c *wire.Codec) linkHead {
 	return linkHead{to, LinkKind(manner >> 1), manner&1 != 0}
 }
 
-func writeDetails(c *wire.Codec, link *Link) {
-	lead := uint64(len(link.Text)) << detailFlagBits
-	if link.Fragment != "" {
+func appendDetails[Text string | []byte](data []byte, text, fragment Text, noAlt bool, markup *facts.Markup) []byte {
+	lead := uint64(len(text)) << detailFlagBits
+	if len(fragment) > 0 {
 		lead |= hasFragment
 	}
-	if link.NoAlt || link.Markup != (facts.Markup{}) {
+	if noAlt || *markup != (facts.Markup{}) {
 		lead |= hasRareFields
 	}
-	c.WriteNumber(lead)
-	c.WriteBytes(link.Text)
+	data = binary.AppendUvarint(data, lead)
+	data = append(data, text...)
 	if lead&hasFragment != 0 {
-		c.WriteNumber(uint64(len(link.Fragment)))
-		c.WriteBytes(link.Fragment)
+		data = binary.AppendUvarint(data, uint64(len(fragment)))
+		data = append(data, fragment...)
 	}
 	if lead&hasRareFields != 0 {
-		rare := Link{NoAlt: link.NoAlt, Markup: link.Markup}
+		c, rare := wire.NewWriter(data), Link{NoAlt: noAlt, Markup: *markup}
 		c.Record(rare.Fields)
+		data = c.Bytes()
 	}
+	return data
 }
 
 func readDetails(c *wire.Codec, link *Link) {

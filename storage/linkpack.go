@@ -2,8 +2,11 @@ package storage
 
 import (
 	"context"
+	"slices"
 
 	"github.com/politely/politely/internal/queue"
+	"github.com/politely/politely/internal/wire"
+	"github.com/politely/politely/storage/facts"
 )
 
 // A LinkPacker is a [Reader] whose links can go into another run of its store without being read in full.
@@ -13,10 +16,50 @@ type LinkPacker interface {
 	PackLinks(ctx context.Context, from queue.ID) ([]Link, *LinkPack, error)
 }
 
-// A LinkPack holds what [LinkPacker.PackLinks] has left out of a page's links.
+// A LinkPack goes with a list of a page's distinct links, and holds their repeats, texts and
+// other details. Most links repeat a target, and only the store needs the details.
 type LinkPack struct {
 	order   []uint32 // for each of the page's links, the index of the one that stands for it
 	details string   // as they are stored
+	isBuilt bool     // by a LinkPackBuilder, so the details are as a run's file has them
+}
+
+// A LinkPackBuilder makes the packs of one new page after another. The zero value is ready.
+type LinkPackBuilder struct {
+	order   []uint32
+	details []byte
+}
+
+// Add takes a page's next link: the index of the one that stands for it, and its own details.
+func (b *LinkPackBuilder) Add(index int, text, fragment []byte, noAlt bool, markup *facts.Markup) {
+	b.order = append(b.order, uint32(index))
+	b.details = appendDetails(b.details, text, fragment, noAlt, markup)
+}
+
+// Reset begins a page.
+func (b *LinkPackBuilder) Reset() {
+	b.order = b.order[:0]
+	b.details = b.details[:0]
+}
+
+// Pack returns what has been added since Reset.
+func (b *LinkPackBuilder) Pack() *LinkPack {
+	return &LinkPack{order: slices.Clone(b.order), details: string(b.details), isBuilt: true}
+}
+
+// ForOtherStore returns the result's links and pack as a store with an encoding
+// of its own can take them: whole, unless that store has made the pack.
+func (r *Result) ForOtherStore() ([]Link, *LinkPack) {
+	if r.Pack == nil || !r.Pack.isBuilt {
+		return r.Links, r.Pack
+	}
+	links := make([]Link, len(r.Pack.order))
+	details := wire.NewReader([]byte(r.Pack.details))
+	for i, index := range r.Pack.order {
+		links[i] = r.Links[index]
+		readDetails(&details, &links[i])
+	}
+	return links, nil
 }
 
 // Parts is for stores. It returns, for each of the page's links, the index of the one that stands for it, and the details.

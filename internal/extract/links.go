@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -29,6 +30,12 @@ type linkResolver struct {
 	encoding   encoding.Encoding // of the page; nil for Unicode
 	baseLength int
 	spent      int // of maxLinkBytes
+
+	links []storage.Link
+	// If it packs, links has no details and few repeats.
+	packs   bool
+	pack    storage.LinkPackBuilder
+	anchors recentAnchors
 }
 
 func (l *linkResolver) reset(pageURL string) {
@@ -37,6 +44,10 @@ func (l *linkResolver) reset(pageURL string) {
 	l.baseLength = len(pageURL)
 	l.encoding = nil
 	l.spent = 0
+	l.links = l.links[:0]
+	l.packs = false
+	l.pack.Reset()
+	l.anchors.forget()
 }
 
 // setBase takes the href of a base element.
@@ -44,11 +55,12 @@ func (l *linkResolver) setBase(href []byte) {
 	if base, ok := l.resolver.Append(nil, href); ok && len(base) <= weburl.MaxLength {
 		l.resolver.SetBase(string(base))
 		l.baseLength = len(base)
+		l.anchors.forget()
 	}
 }
 
-// append also notes the page's canonical URL, and whether links were left out.
-func (l *linkResolver) append(links []storage.Link, refs []pagefacts.Ref, page *storage.Page) []storage.Link {
+// add also notes the page's canonical URL, and whether links were left out.
+func (l *linkResolver) add(refs []pagefacts.Ref, page *storage.Page) {
 	for i := range refs {
 		ref := &refs[i]
 		l.spent += l.baseLength + len(ref.Href) + len(ref.Text)
@@ -56,44 +68,84 @@ func (l *linkResolver) append(links []storage.Link, refs []pagefacts.Ref, page *
 			page.Truncated = true
 			break
 		}
+		target, fragment := ref.Href, []byte(nil)
+		if hash := bytes.IndexByte(target, '#'); hash >= 0 {
+			target, fragment = target[:hash+1], bytes.TrimSpace(target[hash+1:])
+		}
+		markup := facts.Markup{Line: ref.Line, Scripted: ref.Scripted}
+		var slot *recentAnchor
+		if l.packs && ref.Kind == storage.LinkAnchor && !ref.Nofollow {
+			slot = l.anchors.slotFor(target)
+			if l.anchors.holds(slot, target) {
+				l.pack.Add(slot.link, ref.Text, fragment, ref.NoAlt, &markup)
+				continue
+			}
+		}
 		if !l.resolve(ref) {
-			links = l.appendInvalid(links, ref, page)
+			l.addInvalid(ref, page)
 			continue
 		}
 		if bytes.HasSuffix(l.url, []byte(hiddenMailPath)) {
 			continue
 		}
-		link := storage.Link{Kind: ref.Kind, Nofollow: ref.Nofollow, NoAlt: ref.NoAlt, Text: l.keep(ref.Text)}
-		link.Markup = facts.Markup{Line: ref.Line, Scripted: ref.Scripted}
 		if weburl.LacksScheme(ref.Href) {
-			link.Written = asWritten(ref.Href)
+			markup.Written = asWritten(ref.Href)
+		} else if slot != nil {
+			l.anchors.put(slot, target, len(l.links))
 		}
-		if n := len(links); n > 0 && links[n-1].URL == string(l.url) {
-			link.URL = links[n-1].URL
-		} else {
-			link.URL = l.keep(l.url)
-		}
-		if hash := bytes.IndexByte(ref.Href, '#'); hash >= 0 {
-			link.Fragment = l.keep(bytes.TrimSpace(ref.Href[hash+1:]))
-		}
+		url := l.keepURL()
 		if ref.Kind == storage.LinkCanonical && page.Canonical == "" {
-			page.Canonical = link.URL
+			page.Canonical = url
 		}
-		links = append(links, link)
+		l.links = append(l.links, storage.Link{URL: url, Kind: ref.Kind, Nofollow: ref.Nofollow})
+		l.addDetails(ref.Text, fragment, ref.NoAlt, &markup)
 	}
-	return links
 }
 
-// appendInvalid takes a reference that gives no web URL. Most are no fault, such as mailto: and data:.
-func (l *linkResolver) appendInvalid(links []storage.Link, ref *pagefacts.Ref, page *storage.Page) []storage.Link {
+// addDetails completes the last link.
+func (l *linkResolver) addDetails(text, fragment []byte, noAlt bool, markup *facts.Markup) {
+	last := len(l.links) - 1
+	if l.packs {
+		l.pack.Add(last, text, fragment, noAlt, markup)
+		return
+	}
+	link := &l.links[last]
+	link.Text = l.keep(text)
+	link.Fragment = l.keep(fragment)
+	link.NoAlt = noAlt
+	link.Markup = *markup
+}
+
+// addInvalid takes a reference that gives no web URL. Most are no fault, such as mailto: and data:.
+func (l *linkResolver) addInvalid(ref *pagefacts.Ref, page *storage.Page) {
 	switch {
 	case ref.Kind == storage.LinkCanonical && page.HTML != nil:
 		page.HTML.BadCanonical = weburl.Redact(string(ref.Href[:min(len(ref.Href), fetch.MaxStoredHeader)]))
 	case weburl.IsBotched(ref.Href):
-		markup := facts.Markup{Line: ref.Line, Written: asWritten(ref.Href)}
-		links = append(links, storage.Link{URL: l.pageURL, Kind: storage.LinkInvalid, Text: l.keep(ref.Text), Markup: markup})
+		l.links = append(l.links, storage.Link{URL: l.pageURL, Kind: storage.LinkInvalid})
+		l.addDetails(ref.Text, nil, false, &facts.Markup{Line: ref.Line, Written: asWritten(ref.Href)})
 	}
-	return links
+}
+
+// take returns the page's links.
+func (l *linkResolver) take() ([]storage.Link, *storage.LinkPack) {
+	if len(l.links) == 0 {
+		return nil, nil
+	}
+	links := slices.Clone(l.links)
+	clear(l.links) // or they would keep their strings from being freed
+	if !l.packs {
+		return links, nil
+	}
+	return links, l.pack.Pack()
+}
+
+// keepURL returns l.url as a string.
+func (l *linkResolver) keepURL() string {
+	if n := len(l.links); n > 0 && l.links[n-1].URL == string(l.url) {
+		return l.links[n-1].URL
+	}
+	return l.keep(l.url)
 }
 
 // asWritten makes a reference fit to store. Only one with a colon can hold a password.
@@ -126,6 +178,9 @@ func (l *linkResolver) resolve(ref *pagefacts.Ref) (ok bool) {
 
 func (l *linkResolver) keep(text []byte) string {
 	const chunkSize = 32 << 10
+	if len(text) == 0 {
+		return ""
+	}
 	if l.strings.Cap()-l.strings.Len() < len(text) {
 		l.strings.Reset()
 		l.strings.Grow(max(chunkSize, len(text)))

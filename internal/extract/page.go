@@ -36,11 +36,13 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 		headerRefs = readHeader(page, header)
 	}
 	if page.LoadsFiles() {
-		response.Links = r.links.append(nil, append(headerRefs, r.readAsset(response)...), page)
+		r.links.add(append(headerRefs, r.readAsset(response)...), page)
+		response.Links, response.Pack = r.links.take()
 		return
 	}
 	if response.Body == nil {
-		response.Links = r.links.append(nil, headerRefs, page)
+		r.links.add(headerRefs, page)
+		response.Links, response.Pack = r.links.take()
 		return
 	}
 
@@ -79,10 +81,11 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 	page.HTML.Extracted = extracted
 	page.HTML.Tested = tested
 
-	links := make([]storage.Link, 0, len(headerRefs)+len(document.Refs))
-	links = r.links.append(links, headerRefs, page)
+	r.links.packs = request.MayPack
+	r.links.add(headerRefs, page)
 	r.links.setBase(document.Base)
-	response.Links = r.links.append(links, document.Refs, page)
+	r.links.add(document.Refs, page)
+	response.Links, response.Pack = r.links.take()
 	r.links.noteStrayCanonical(&document, page)
 	place := trap.Place{URL: request.PageURL(), Depth: request.Depth, IsLent: request.IsLent}
 	r.sampler.Describe(place, page, trap.Text{Bytes: document.Main, Ends: document.MainEnds}, response.Links)

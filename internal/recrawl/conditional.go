@@ -94,20 +94,20 @@ func sameTag(a, b string) bool {
 
 // CarryOver turns a 304 into the earlier response. It leaves the 304 as it is if
 // the page must be fetched in full after all. If mayPack is set, the links may come with a pack.
-func (b *Baseline) CarryOver(earlier *storage.Record, response *scheduler.Response, mayPack bool) *storage.LinkPack {
+func (b *Baseline) CarryOver(earlier *storage.Record, response *scheduler.Response, mayPack bool) {
 	if !confirms(&response.Page, earlier.Known()) {
-		return nil
+		return
 	}
 	links, pack, ok := b.linksToCarry(earlier.ID, mayPack)
 	if !ok {
-		return nil
+		return
 	}
 	page := b.revive(earlier)
 	page.NotModified = true
 	page.FetchedAt = response.Page.FetchedAt
 	response.Page = page
 	response.Links = links
-	return pack
+	response.Pack = pack
 }
 
 // revive returns an earlier record as this run's, without what was true only of its own run.

@@ -155,13 +155,16 @@ func (s *Sampler) addPhrase(hash uint64) {
 
 func (s *Sampler) addFiles(pageURL string, links []storage.Link) {
 	folder := weburl.Folder(pageURL)
-	files := 0
-	for i := 0; i < len(links) && files < maxFiles; i++ {
-		if link := &links[i]; isFile(link) {
-			hash := fileHash(link.URL, folder)
+	files := make([]uint64, 0, maxFiles)
+	for i := 0; i < len(links) && len(files) < maxFiles; i++ {
+		if !isFile(&links[i]) {
+			continue
+		}
+		// Each counts once, as the links may have come without their repeats.
+		if hash := fileHash(links[i].URL, folder); !slices.Contains(files, hash) {
 			s.addFeature(hash)
 			s.unnamed = mix(s.unnamed, hash)
-			files++
+			files = append(files, hash)
 		}
 	}
 }

@@ -52,9 +52,6 @@ func (c *Codec) Err() error {
 // WriteNumber writes a number that has no tag.
 func (c *Codec) WriteNumber(n uint64) { c.data = binary.AppendUvarint(c.data, n) }
 
-// WriteBytes writes bytes that have neither a tag nor a length.
-func (c *Codec) WriteBytes(text string) { c.data = append(c.data, text...) }
-
 // ReadNumber reads a number that has no tag.
 func (c *Codec) ReadNumber() uint64 {
 	if c.at < c.end && c.data[c.at] < 0x80 { // most take one byte
@@ -86,7 +83,7 @@ func (c *Codec) ReadText() string { return c.ReadBytes(c.ReadNumber()) }
 // ReadRest reads all that is left of the record.
 func (c *Codec) ReadRest() string { return c.ReadBytes(uint64(c.end - c.at)) }
 
-// ReadBytes reads what [Codec.WriteBytes] wrote.
+// ReadBytes reads a text that has neither a tag nor a length.
 func (c *Codec) ReadBytes(count uint64) string {
 	if count > uint64(c.end-c.at) {
 		c.fail()

@@ -61,9 +61,9 @@ func splitDetails(details string) (texts, fragments, extra string) {
 
 // linkValues returns a result's values for the four columns.
 func linkValues(result *storage.Result) (heads []byte, texts, fragments string, extra []byte) {
-	links := result.Links
-	if result.Pack != nil {
-		order, details := result.Pack.Parts()
+	links, pack := result.ForOtherStore()
+	if pack != nil {
+		order, details := pack.Parts()
 		heads = make([]byte, 0, headSize*len(order))
 		for _, i := range order {
 			heads = appendHead(heads, &links[i])
