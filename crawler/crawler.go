@@ -18,9 +18,9 @@ import (
 // A Crawler makes crawls, which share each host's pace and rules however many
 // run at once. It is safe for concurrent use, and needs no closing.
 type Crawler struct {
-	config     Config
-	scheduler  *scheduler.Scheduler
-	extractors *extract.Pool
+	config    Config
+	scheduler *scheduler.Scheduler
+	parsers   *extract.Pool
 }
 
 // New checks the configuration. An error is a [*ConfigError].
@@ -29,7 +29,7 @@ func New(config Config) (*Crawler, error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	return &Crawler{config: config, scheduler: scheduler.New(config.MaxRate, config.Store), extractors: extract.NewPool()}, nil
+	return &Crawler{config: config, scheduler: scheduler.New(config.MaxRate, config.Store), parsers: extract.NewPool()}, nil
 }
 
 // NewCrawl checks a job, and makes no request yet. An error is a [*ConfigError].

@@ -33,5 +33,5 @@ func (c *Crawl) Sitemaps(ctx context.Context, found func(sitemap storage.Record,
 
 func (c *Crawl) inspectionPolicy() frontier.Config {
 	config := c.runConfig()
-	return c.policy(config, c.transport, c.extractor(config, pagequery.Set{}))
+	return c.policy(config, c.transport, c.newResponseReader(config, pagequery.Set{}))
 }

@@ -50,7 +50,7 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 	if err != nil {
 		return Summary{}, fmt.Errorf("run %s has an expression that this process cannot read: %w", info.ID, err)
 	}
-	read := c.extractor(config, queries)
+	read := c.newResponseReader(config, queries)
 	w := work{Crawl: c, transport: transport, store: store, run: run, policy: c.policy(config, transport, read), consumer: to}
 	w.fetchedBefore = info.Counts.Fetched
 	w.policy.List = c.list
@@ -66,12 +66,12 @@ func (c *Crawl) workOn(ctx context.Context, store storage.Store, run storage.Wri
 	}
 	w.policy.Consumed = to.wantsResults()
 	w.policy.Baseline = recrawl.Open(lingering, store, info, recrawl.Options{
-		Config:      config,
-		Agent:       w.policy.Agent,
-		Extractor:   extract.Version,
-		Queries:     queries,
-		NeedsBodies: len(to.onHTML) > 0,
-		Log:         w.policy.Log,
+		Config:        config,
+		Agent:         w.policy.Agent,
+		ParserVersion: extract.Version,
+		Queries:       queries,
+		NeedsBodies:   len(to.onHTML) > 0,
+		Log:           w.policy.Log,
 	})
 	defer w.policy.Baseline.Close()
 	w.policy.SitemapsFirst = w.policy.Consumed || c.job.SitemapsFirst || w.policy.Baseline.Schedule.IsOn()
@@ -118,8 +118,8 @@ func (c *Crawl) policy(config runstate.Config, transport *fetch.Transport, read 
 // A responseReader adds the facts and the links to a response.
 type responseReader = func(*scheduler.Request, *scheduler.Response)
 
-// extractor returns the function that reads a run's responses.
-func (c *Crawl) extractor(config runstate.Config, queries pagequery.Set) responseReader {
+// newResponseReader returns the function that reads a run's responses.
+func (c *Crawl) newResponseReader(config runstate.Config, queries pagequery.Set) responseReader {
 	wanted := extract.Options{
 		Deliver:      config.Delivered,
 		KeepText:     config.KeepText,
@@ -128,7 +128,7 @@ func (c *Crawl) extractor(config runstate.Config, queries pagequery.Set) respons
 		Queries:      queries,
 	}
 	return func(request *scheduler.Request, response *scheduler.Response) {
-		c.crawler.extractors.Extract(request, response, wanted)
+		c.crawler.parsers.Extract(request, response, wanted)
 	}
 }
 

@@ -79,12 +79,7 @@ func (f *Frontier) commit(ctx context.Context) error {
 	}
 	defer release(memory)
 	for i := range batch.Results {
-		f.carry(&batch.Results[i])
-		f.config.Baseline.Schedule.ReadSigns(&batch.Results[i])
-		f.config.Baseline.Schedule.DealTurn(&batch.Results[i])
-		if f.config.Keeper == nil {
-			forgetKept(&batch.Results[i].Page)
-		}
+		f.prepareToStore(&batch.Results[i])
 	}
 	grown, err := f.store.Commit(ctx, &batch)
 	if err != nil {

@@ -87,12 +87,12 @@ func (f *Frontier) completeUnfetched(a *attempt, refusal *storage.Page, now time
 	case lostWithHost && a.Role == queue.RolePage && !a.host.askedLast:
 		a.host.record.Origin(weburl.Origin(a.URL)).Abandoned++
 	}
-	a.sign = f.config.Watch.Judge(&a.Task, &a.response.Page)
+	a.outageSign = f.config.Watch.Judge(&a.Task, &a.response.Page)
 	f.finish(a, now)
 }
 
-// A finished is a task's final result, on its way to the next commit.
-type finished struct {
+// A finishedTask is a task's final result, on its way to the next commit.
+type finishedTask struct {
 	storage.Result
 	host    *host
 	requeue []queue.Task // must not be committed before the result
@@ -102,7 +102,7 @@ type finished struct {
 // finish sends a task's result on its way to the next commit.
 func (f *Frontier) finish(a *attempt, now time.Time) {
 	f.noteVisit(a)
-	done := finished{host: a.host, Result: storage.Result{
+	done := finishedTask{host: a.host, Result: storage.Result{
 		Task:       a.Task,
 		Serves:     f.serves(a.Role, &a.response.Page),
 		Page:       a.response.Page,
@@ -137,13 +137,13 @@ func (f *Frontier) finish(a *attempt, now time.Time) {
 
 // pass hands a page's result to the consumer, if it is for one, or else to the next commit.
 func (f *Frontier) pass(page *undelivered, now time.Time) {
-	onlyCarried := page.Page.Reason == storage.ReasonUnlinked && !recrawl.IsGivenUp(page.Task.Candidate)
-	if f.config.Consumed && !onlyCarried {
+	notAsked := page.Page.Reason == storage.ReasonUnlinked && !recrawl.IsGivenUp(page.Task.Candidate)
+	if f.config.Consumed && !notAsked {
 		page.host.holdBack(&page.Result)
 		page.memory.Park()
 		f.outbox.add(page)
 	} else {
-		f.accept(&page.finished, now)
+		f.accept(&page.finishedTask, now)
 	}
 }
 
@@ -158,7 +158,7 @@ func (f *Frontier) serves(role queue.Role, page *storage.Page) queue.Role {
 }
 
 // accept adds a result to the next commit.
-func (f *Frontier) accept(done *finished, now time.Time) {
+func (f *Frontier) accept(done *finishedTask, now time.Time) {
 	h, batch := done.host, &f.unsaved.batch
 	if done.Page.Outcome == storage.Disallowed {
 		h.record.Disallowed++

@@ -36,7 +36,7 @@ type outbox struct {
 }
 
 type undelivered struct {
-	finished
+	finishedTask
 	response *scheduler.Response
 }
 
@@ -106,7 +106,7 @@ func (f *Frontier) endDelivery(page *undelivered, accepted bool) {
 	outbox.delivering = false
 	outbox.changed.Broadcast()
 	if accepted {
-		f.accept(&page.finished, now)
+		f.accept(&page.finishedTask, now)
 	}
 	if outbox.full() {
 		return

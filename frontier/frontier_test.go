@@ -445,9 +445,9 @@ func TestRequestsWaitForASlowStore(t *testing.T) {
 func TestARecordFromAnotherExtractorIsFetchedInFull(t *testing.T) {
 	simulate(t, func(s *simulation) {
 		validated := page()
-		validated.Page.ETag, validated.Page.Extractor, validated.Page.HTML = "v1", 1, new(facts.HTML)
+		validated.Page.ETag, validated.Page.ParserVersion, validated.Page.HTML = "v1", 1, new(facts.HTML)
 		s.serve(a, validated)
-		for _, s.extractor = range []int{1, 1, 2} {
+		for _, s.parserVersion = range []int{1, 1, 2} {
 			s.crawl(0)
 		}
 		assert.Equal(s, []string{"v1"}, s.validators)

@@ -36,32 +36,20 @@ type Renderer interface {
 	Loaded(url string) *scheduler.Response
 }
 
-// exchange makes a request and ends its permit. Only then is the page rendered, or its subrequests would wait for it.
-func (f *Frontier) exchange(request *scheduler.Request, failures int) scheduler.Response {
-	response := f.config.Fetch(f.requests, request)
-	toLive(f.scope.mapping, &response)
-	request.Done(&response, failures)
-	if f.config.Renderer != nil && response.Source != nil {
-		f.config.Renderer.Render(f.waits, request, &response, f.subrequest)
-		toLive(f.scope.mapping, &response)
-	}
-	return response
-}
-
 func (f *Frontier) hasTooManyOpenPages() bool {
 	return f.config.Renderer != nil && f.openPages >= maxOpenPages
 }
 
-// isOutdated reports that the earlier record is not worth a conditional request.
-func (f *Frontier) isOutdated(earlier *storage.Record) bool {
+// isRenderingOutdated reports that the earlier record is not worth a conditional request.
+func (f *Frontier) isRenderingOutdated(earlier *storage.Record) bool {
 	if f.config.Renderer == nil {
 		return earlier.Known().Rendering != nil
 	}
 	return f.config.Renderer.Outdated(earlier.URL, earlier.Known())
 }
 
-// isConfirmed reports whether a 304 for the document speaks for the whole page.
-func (f *Frontier) isConfirmed(earlier *storage.Record) bool {
+// isRenderingConfirmed reports whether a 304 for the document speaks for the whole page.
+func (f *Frontier) isRenderingConfirmed(earlier *storage.Record) bool {
 	page := earlier.Known()
 	return page.Rendering == nil || f.config.Renderer.Revalidate(f.waits, earlier.URL, page, f.subrequest)
 }

@@ -44,7 +44,7 @@ func (f *Frontier) completeCarried(h *host, t *task, ticket *scheduler.Ticket, v
 	}
 	h.take(t)
 	f.mu.Unlock()
-	done := finished{host: h, Result: f.carriedResult(t, verdict.Robots)}
+	done := finishedTask{host: h, Result: f.carriedResult(t, verdict.Robots)}
 	f.mu.Lock()
 	f.accept(&done, time.Now())
 }

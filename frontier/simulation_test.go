@@ -25,13 +25,13 @@ import (
 // hours take no time and every gap can be checked exactly.
 type simulation struct {
 	*testing.T
-	store     storage.Store
-	site      storage.Site
-	config    frontier.Config
-	extractor int
-	wrap      func(storage.Writer) storage.Writer // may be nil
-	consume   func(*frontier.Delivery) error      // may be nil
-	epoch     time.Time
+	store         storage.Store
+	site          storage.Site
+	config        frontier.Config
+	parserVersion int
+	wrap          func(storage.Writer) storage.Writer // may be nil
+	consume       func(*frontier.Delivery) error      // may be nil
+	epoch         time.Time
 	// replies holds the answers for each URL in turn; the last repeats. Any other URL gives 404.
 	replies map[string][]reply
 
@@ -142,7 +142,7 @@ func (s *simulation) attempt(ctx context.Context) error {
 	defer s.readBack(run)
 	config := s.config
 	config.Consumed = s.consume != nil
-	options := recrawl.Options{Config: config.Config.Config, Extractor: s.extractor, Log: config.Log}
+	options := recrawl.Options{Config: config.Config.Config, ParserVersion: s.parserVersion, Log: config.Log}
 	config.Baseline = recrawl.Open(ctx, s.store, run.Run(), options)
 	defer config.Baseline.Close()
 	writer := run

@@ -30,7 +30,7 @@ const (
 func (s *simulation) generate(serve generator, seed uint64) {
 	pool := extract.NewPool()
 	noise := rand.New(rand.NewPCG(seed, 2))
-	s.extractor = extract.Version
+	s.parserVersion = extract.Version
 	s.config.Delay = 10 * time.Millisecond
 	s.config.FollowNofollow = true
 	s.config.MaxPages = 10_000 // so that a failure ends too

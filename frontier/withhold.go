@@ -31,7 +31,7 @@ type withheldPage struct {
 
 func (f *Frontier) withholdOrPass(a *attempt, page *undelivered, now time.Time) {
 	w := &f.withheld
-	sign := a.sign
+	sign := a.outageSign
 	isSuspect := sign == recrawl.Suspect || sign == recrawl.Alarming
 	isInDoubt := isSuspect || len(w.pages) > 0
 	if sign == recrawl.Unwatched || !isInDoubt || a.response.Bounced {

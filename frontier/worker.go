@@ -3,12 +3,8 @@ package frontier
 import (
 	"time"
 
-	"github.com/politely/politely/internal/login"
 	"github.com/politely/politely/internal/queue"
-	"github.com/politely/politely/internal/recrawl"
 	"github.com/politely/politely/internal/scheduler"
-	"github.com/politely/politely/internal/trap"
-	"github.com/politely/politely/storage"
 )
 
 // A host has up to PerHost workers. At most one of them waits for a permit, and
@@ -51,22 +47,6 @@ func (f *Frontier) work(h *host) {
 	}
 	h.workers--
 	f.commitIfStarved(h, time.Now())
-}
-
-// An attempt is one request for a task, on its way from permit to result.
-type attempt struct {
-	*task
-	host       *host
-	robots     *scheduler.Robots // that decided on it; nil if it was refused without them
-	request    *scheduler.Request
-	response   scheduler.Response
-	began      time.Time         // zero if there was no request
-	ended      time.Time         // likewise
-	candidates []queue.Candidate // one for each of the response's links
-
-	// Whether the host's validators may be used, and whether this response shows them to hide changes.
-	trustsValidators, staleValidators bool
-	sign                              recrawl.Sign
 }
 
 // acquire returns the host's next task with its permit, or nil if there is none
@@ -169,115 +149,4 @@ func (f *Frontier) wakeAt(h *host, due time.Time) {
 		})
 	}
 	h.retryTimer.Reset(time.Until(due))
-}
-
-// stalled returns nil if a request for the task may go out. Otherwise the store,
-// the consumer or the cluster must catch up first, and the channel is closed when
-// they may have. A nil task stands for robots.txt.
-func (f *Frontier) stalled(t *task, now time.Time) <-chan struct{} {
-	isNewPage := t != nil && t.isNewPage()
-	behind := f.unsaved.overdue(now) || f.outbox.full()
-	awaitsOutageCheck := t != nil && f.withheld.checking
-	awaitsBrowser := t != nil && t.Role == queue.RolePage && f.hasTooManyOpenPages()
-	if !f.stopped && !behind && !awaitsOutageCheck && !awaitsBrowser && f.coordinator.mayRequest(isNewPage) {
-		return nil
-	}
-	return f.nextChange()
-}
-
-// nextChange returns a channel that the next call of unstall closes.
-func (f *Frontier) nextChange() <-chan struct{} {
-	if f.unstalled == nil {
-		f.unstalled = make(chan struct{})
-	}
-	return f.unstalled
-}
-
-func (f *Frontier) unstall() {
-	if f.unstalled != nil {
-		close(f.unstalled)
-		f.unstalled = nil
-	}
-}
-
-// refusal returns the result of a task that must not be requested, or nil.
-func (f *Frontier) refusal(t *task, verdict scheduler.Verdict) *storage.Page {
-	if t.filtered {
-		return skipped(storage.ReasonFiltered, "")
-	}
-	if !recrawl.IsDue(t.Candidate) {
-		return skipped(storage.ReasonUnlinked, "")
-	}
-	refusal := verdict.Refusal
-	if refusal != nil && refusal.Outcome == storage.Disallowed {
-		return &refusal.Page
-	}
-	if f.isUnsafe(t) {
-		return skipped(storage.ReasonUnsafe, "")
-	}
-	if reason := t.pastLimit(); reason != storage.NoReason {
-		return skipped(reason, "")
-	}
-	if !t.requested {
-		if f.mayBeEndless(t.URL) && f.traps.Cuts(&t.Task) {
-			return skipped(storage.ReasonTrap, trap.Pattern(t.URL))
-		}
-		mayCount := t.Role >= queue.RolePage && !t.plan.Carries()
-		if mayCount && f.coordinator.pagesLeft() <= f.config.Baseline.ReservedForOthers(&t.Task) {
-			return skipped(storage.ReasonMaxPages, "")
-		}
-	}
-	if refusal != nil {
-		return &refusal.Page
-	}
-	return nil
-}
-
-// isUnsafe reports a URL that must not be asked for with the user's login. One that the user named is theirs to judge.
-func (f *Frontier) isUnsafe(t *task) bool {
-	isStart := t.Role == queue.RolePage && t.Depth == 0 && t.Hops == 0
-	return !isStart && !t.requested && f.signedIn(t.URL) && login.IsActionURL(t.URL)
-}
-
-func skipped(reason storage.Reason, detail string) *storage.Page {
-	return &storage.Page{Outcome: storage.Skipped, Reason: reason, Detail: detail}
-}
-
-// fetch is the costly part of an attempt, and runs without the lock.
-func (f *Frontier) fetch(a *attempt) {
-	var earlier *storage.Record
-	if !a.probe {
-		earlier = f.config.Baseline.Earlier(&a.Task)
-	}
-	if earlier != nil && a.trustsValidators && !a.unconditional && !f.isOutdated(earlier) {
-		recrawl.MakeConditional(a.request, earlier)
-	}
-	a.request.Memory = f.memory.NewClaim()
-	if earlier != nil {
-		a.request.WasRendered = earlier.Known().Rendering != nil
-	}
-	a.request.Keep = f.keeps(a)
-	a.request.MayPack = f.mayPackLinks(&a.Task)
-	a.response = f.exchange(a.request, a.failures)
-	a.dropSession(&a.response)
-	f.keep(a, earlier)
-	if earlier != nil && a.request.Conditional() && a.response.NotModified() && f.isConfirmed(earlier) {
-		if !a.request.Memory.Acquire(earlier.Size) { // its stored links are about to be read
-			a.response = scheduler.Response{}
-			return
-		}
-		f.carryOver(a, earlier)
-	} else if earlier != nil {
-		a.staleValidators = recrawl.Review(earlier, &a.response.Page, a.unconditional)
-	}
-	if f.config.List != nil {
-		a.candidates = f.config.List.redirectCandidates(&a.Task, a.response.Links)
-		return
-	}
-	a.candidates = f.scope.candidates(&a.Task, &a.response.Page, a.response.Links)
-	a.sign = f.config.Watch.Judge(&a.Task, &a.response.Page)
-	isAnswered := a.response.Page.Outcome == storage.Fetched && !a.response.NotModified()
-	if a.Role == queue.RolePage && isAnswered && !a.probe {
-		f.showTraps(a, earlier)
-	}
 }

@@ -28,7 +28,7 @@ func pageFields(c *wire.Codec, p *Page) {
 	wire.List(c, 16, &p.Directives, directiveFields)
 	wire.Texts(c, 17, &p.HeaderSignals)
 	wire.Texts(c, 18, &p.RobotsSignals)
-	wire.Number(c, 19, &p.Extractor)
+	wire.Number(c, 19, &p.ParserVersion)
 	wire.Optional(c, 20, &p.HTML, htmlFields)
 	wire.Optional(c, 21, &p.Sitemap, sitemapFields)
 	wire.Optional(c, 22, &p.LastGood, pageFields)

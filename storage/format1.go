@@ -48,7 +48,7 @@ func readFormat1Page(c *wire.Codec, p *Page) {
 	for range c.ReadLength() {
 		p.RobotsSignals = append(p.RobotsSignals, c.ReadText())
 	}
-	p.Extractor = int(c.ReadNumber())
+	p.ParserVersion = int(c.ReadNumber())
 	if readFormat1Flag(c) {
 		p.LastGood = &Page{Outcome: Outcome(c.ReadNumber()), Reason: Reason(c.ReadNumber()), Status: int(c.ReadNumber())}
 		readFormat1Page(c, p.LastGood)

@@ -24,7 +24,7 @@ func TestEveryFactOfFormat1IsRead(t *testing.T) {
 	want := storage.Page{Detail: "detail", RobotsLine: 7}
 	want.Response = facts.Response{
 		ContentType: "text/html", RedirectTo: "http://b/", FetchedAt: time.UnixMilli(1e12).UTC(), FirstByte: time.Second,
-		Size: 5 << 30, Truncated: true, ETag: "e", LastModified: "then", Canonical: "http://a/", Extractor: 1,
+		Size: 5 << 30, Truncated: true, ETag: "e", LastModified: "then", Canonical: "http://a/", ParserVersion: 1,
 		Directives:    []facts.Directive{{Agent: "bot", Value: "none", InHeader: true}},
 		HeaderSignals: []string{"h"}, RobotsSignals: []string{"r", "s"},
 		HTML: &facts.HTML{

@@ -156,7 +156,7 @@ func aPageComesBackAsItWasStored(t *testing.T, store storage.Store) {
 		Size: 5 << 30, Truncated: true, NotModified: true,
 		ETag: `"e"`, LastModified: "then", Canonical: home, Directives: []facts.Directive{{Agent: "bot", Value: "none", InHeader: true}},
 		HeaderSignals: []string{"h"}, RobotsSignals: []string{"r", "s"},
-		Extractor: 1,
+		ParserVersion: 1,
 		HTML: &facts.HTML{
 			Title: "t", Titles: 2, Description: "d", Heading: "h", Lang: "en", HasViewport: true, Words: 3,
 			TextHash: 1<<64 - 1, Fingerprint: 6, Scripts: 4, JSONLDError: "j", BadCanonical: "c",

@@ -55,15 +55,15 @@ type Check struct {
 	// sameFaultAs names a check whose findings share their IDs with this one's,
 	// so that a page that fails in a new way is neither fixed nor new.
 	sameFaultAs string
-	// sinceExtractor is the first extractor version that stores the fact that the check needs.
+	// sinceParser is the first parser version that stores the fact that the check needs.
 	// A finding is not new on a page that an earlier version read last time.
-	sinceExtractor int
+	sinceParser int
 	// needsWholeSite marks a check that is silent unless the run saw every page, so that only such a run can fix its findings.
 	needsWholeSite bool
 	// needsRendering marks a check whose findings only a rendered page can fix.
 	needsRendering bool
 	// notChecked, if set, says why a run lacks what the check needs, or returns "". See withoutExternal for an example.
-	// Failed and partial crawls, needsWholeSite and sinceExtractor are allowed for without it.
+	// Failed and partial crawls, needsWholeSite and sinceParser are allowed for without it.
 	notChecked func(*index) string
 	// isSetting marks a fault that a site's settings give to a section or a script, whatever the pages' layout.
 	isSetting bool

@@ -43,7 +43,7 @@ func contentChecks() []*Check {
 		Fix:  "Redirect the copies to one URL, or name it as their canonical.",
 		Site: reportDuplicates(sameText), notChecked: withoutContent,
 	}, {
-		ID: "content-near-duplicate", sinceExtractor: 4, Severity: Warning, Title: "Pages with nearly the same text",
+		ID: "content-near-duplicate", sinceParser: 4, Severity: Warning, Title: "Pages with nearly the same text",
 		Rule: "Indexable pages of 50 words or more whose main texts share at least 90% of their pairs of words, by estimate. " +
 			"One finding for each group. Not exact copies, archives that list the same posts, nor translations that name each other.",
 		Why:  "Search engines may take them for copies, and show only one.",

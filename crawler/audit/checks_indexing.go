@@ -85,7 +85,7 @@ func indexingChecks() []*Check {
 		Fix:  "Check the site's configured address.",
 		Site: reportOffSiteCanonicals,
 	}, {
-		ID: "canonical-outside-head", sinceExtractor: 4, Severity: Warning, Title: "Canonicals outside the head",
+		ID: "canonical-outside-head", sinceParser: 4, Severity: Warning, Title: "Canonicals outside the head",
 		Rule: "A canonical link in the body, or after text or an element that ends the head, such as `img` or `iframe`. " +
 			"It is ignored. Not one that repeats the page's valid canonical.",
 		Why: "Google reads a canonical only in the head, and takes the head to end at the first thing that does not belong in it.",

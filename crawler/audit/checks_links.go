@@ -66,7 +66,7 @@ func deadLinkChecks() []*Check {
 			}
 		},
 	}, {
-		ID: "link-invalid", sinceExtractor: 4, Severity: Error, Title: "Links that are no URLs",
+		ID: "link-invalid", sinceParser: 4, Severity: Error, Title: "Links that are no URLs",
 		Rule: "A link or file reference that is no valid URL (`http://`), has a mistyped scheme (`htp://`), names a local file, " +
 			"or lacks its scheme (`www.example.org/shop`) and so leads nowhere. Not `mailto:`, `tel:` or an app's scheme.",
 		Why: "Visitors get an error, or nothing happens.",

@@ -32,7 +32,7 @@ func technicalChecks() []*Check {
 			}
 		},
 	}, {
-		ID: "structured-data-incomplete", sinceExtractor: 4, Severity: Warning, Title: "Structured data that lacks required properties",
+		ID: "structured-data-incomplete", sinceParser: 4, Severity: Warning, Title: "Structured data that lacks required properties",
 		Rule: "JSON-LD without a property that Google requires of a product, offer, review, rating, breadcrumb, event, recipe, " +
 			"job, video, local business, Q&A page, forum post, profile, course, app or data set. " +
 			"Not recommended properties, items that are only mentioned, or FAQs, which Google no longer shows.",
@@ -50,7 +50,7 @@ func technicalChecks() []*Check {
 		Fix:  "Renew it, and find out why it did not renew by itself.",
 		Site: reportExpiringCertificates,
 	}, {
-		ID: "charset-missing", lacks: charsetTag, sinceExtractor: 2, Severity: Warning, Title: "Pages that declare no encoding",
+		ID: "charset-missing", lacks: charsetTag, sinceParser: 2, Severity: Warning, Title: "Pages that declare no encoding",
 		Rule: "HTML with no byte order mark, and no known encoding in its `Content-Type`, a meta tag or an XML declaration.",
 		Why:  "Each browser and search engine guesses for itself, so text and links outside ASCII may come out garbled.",
 		Fix:  `Put <meta charset="utf-8"> first in the head, or add "; charset=utf-8" to the Content-Type header.`,

@@ -37,7 +37,7 @@ func (a *Audit) CompareWithLedger(ctx context.Context, earlier storage.Reader, l
 
 	// A run reads its start page first, so no older release has read any other.
 	start, err := lookUp(ctx, earlier, a.run.Run().Site.URLs[0])
-	a.earlier.mayBeReread = start.Extractor != a.site.newestExtractor || earlier.Run().State == storage.StatePartial
+	a.earlier.mayBeReread = start.ParserVersion != a.site.newestParser || earlier.Run().State == storage.StatePartial
 	return err
 }
 
@@ -94,14 +94,14 @@ type earlierFindings struct {
 
 // lackedFact reports that the earlier run read the finding's page, but did not yet store what the check looks at.
 func (e *earlierFindings) lackedFact(ctx context.Context, f *Finding) bool {
-	if f.Check.sinceExtractor == 0 && f.Check.page == nil {
+	if f.Check.sinceParser == 0 && f.Check.page == nil {
 		return false
 	}
 	before, err := e.run.Find(ctx, f.URL)
 	if f.Check.page != nil {
 		return err == nil && f.Check.page.wasNotAsked(before.Known())
 	}
-	return err == nil && before.Known().OK() && before.Known().Extractor < f.Check.sinceExtractor
+	return err == nil && before.Known().OK() && before.Known().ParserVersion < f.Check.sinceParser
 }
 
 // appendMet appends the IDs of the told findings that this run has too.
@@ -175,7 +175,7 @@ func (w *walk) isOnlyReread(f *Finding) bool {
 	}
 	before, now := w.knownInBoth(f.URL)
 	if len(sources) == 0 {
-		return before.Extractor != now.Extractor && answersAlike(before, now)
+		return before.ParserVersion != now.ParserVersion && answersAlike(before, now)
 	}
 	isOldTarget := before.Outcome == storage.Fetched
 	if isOldTarget && !answersAlike(before, now) {

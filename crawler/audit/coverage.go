@@ -62,7 +62,7 @@ func (x *index) whyNotChecked(check *Check) string {
 		return "it needs the whole site, and " + x.whyPartial()
 	case check.isEvent && run.Baseline == "":
 		return "there is no earlier run to compare with"
-	case check.sinceExtractor > x.site.oldestExtractor:
+	case check.sinceParser > x.site.oldestParser:
 		return "an earlier release read the pages; crawl again"
 	case check.EachPage != nil && withoutContent(x) != "":
 		return withoutContent(x)

@@ -210,7 +210,7 @@ func (a *Audit) verdictAfterUpgrade(ctx context.Context, told *runstate.CarriedF
 		if err != nil {
 			return unknown, err
 		}
-		if before.Extractor == now.Extractor || !columns.OnlyReread(before, now) {
+		if before.ParserVersion == now.ParserVersion || !columns.OnlyReread(before, now) {
 			return fixed, nil
 		}
 	}

@@ -225,8 +225,8 @@ func (x *index) indexHTML(n *node, r *storage.Record) {
 	x.anchors.offer(r.ID, r.HTML.Anchors)
 	n.template = templateOf(r)
 	x.noteTemplate(n.template, r.URL)
-	x.site.oldestExtractor = min(x.site.oldestExtractor, r.Extractor)
-	x.site.newestExtractor = max(x.site.newestExtractor, r.Extractor)
+	x.site.oldestParser = min(x.site.oldestParser, r.ParserVersion)
+	x.site.newestParser = max(x.site.newestParser, r.ParserVersion)
 	n.set(upgrades, r.HTML.UpgradesRequests)
 	x.site.upgradesRequests = x.site.upgradesRequests || r.HTML.UpgradesRequests
 	n.set(softNotFound, saysNotFound(r.HTML))

@@ -26,8 +26,8 @@ type siteIndex struct {
 	whole             bool
 	stoppedByNofollow bool    // at a start page
 	headTags          headTag // that any indexable page has
-	oldestExtractor   int     // that read any of the pages
-	newestExtractor   int     // another, if the run was resumed after an upgrade
+	oldestParser      int     // that read any of the pages
+	newestParser      int     // another, if the run was resumed after an upgrade
 	fromRoot          bool    // no start URL limits the crawl to a folder
 	isPublic          bool    // not all of it is on the visitor's own computer
 	isFolder          bool    // it was read, whole, from a disk
@@ -53,7 +53,7 @@ func (x *index) indexSite(ctx context.Context) error {
 	x.site = siteIndex{
 		origins: map[string]bool{}, serving: map[string]bool{}, listed: map[string]bool{}, unread: map[string]bool{},
 		domains:  map[string]bool{},
-		fromRoot: true, oldestExtractor: math.MaxInt,
+		fromRoot: true, oldestParser: math.MaxInt,
 		whole: run.State == storage.StateComplete && len(run.Site.Include) == 0 && !cutShort,
 	}
 	for _, url := range run.Site.URLs {

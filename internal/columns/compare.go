@@ -45,7 +45,7 @@ func OnlyReread(before, after *storage.Page) bool {
 	if OnlyOneRendered(before, after) {
 		return true
 	}
-	if before.Extractor == after.Extractor || before.Status != after.Status || before.Size != after.Size {
+	if before.ParserVersion == after.ParserVersion || before.Status != after.Status || before.Size != after.Size {
 		return false
 	}
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
@@ -92,7 +92,7 @@ func texts(before, after *storage.Page) (earlier, later *storage.Page, ok bool) 
 
 // HaveMainText reports whether the hashes of two HTML pages' main texts can be compared.
 func HaveMainText(a, b *storage.Page) bool {
-	return a.Extractor == b.Extractor && a.HTML.MainHash != 0 && b.HTML.MainHash != 0
+	return a.ParserVersion == b.ParserVersion && a.HTML.MainHash != 0 && b.HTML.MainHash != 0
 }
 
 func withAllTextAsMain(page *storage.Page) *storage.Page {

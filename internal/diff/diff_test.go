@@ -87,7 +87,7 @@ func says(agent, value string) func(*storage.Page) {
 
 func retitled(p *storage.Page)  { p.HTML.Title = "Bulbs" }
 func rewritten(p *storage.Page) { p.HTML.TextHash = 2 }
-func upgraded(p *storage.Page)  { p.Extractor++ }
+func upgraded(p *storage.Page)  { p.ParserVersion++ }
 
 // pageDifferences gives each as its kind, path, reason and fields.
 func pageDifferences(t *testing.T, runs diff.Runs) string {

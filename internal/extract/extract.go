@@ -47,7 +47,7 @@ func NewPool() *Pool {
 func (p *Pool) Extract(request *scheduler.Request, response *scheduler.Response, options Options) {
 	defer failOnPanic(response)
 	page := &response.Page
-	page.Extractor = Version
+	page.ParserVersion = Version
 	if response.IsWantedFeed(request) {
 		readFeed(request, response)
 	}

@@ -17,13 +17,13 @@ import (
 // A Keeper serves one crawl. It is safe for concurrent use.
 type Keeper struct {
 	run     storage.Reader
-	extract Extractor
+	extract ReadFunc
 	log     *slog.Logger
 	warning sync.Once
 }
 
 // NewKeeper takes the run that is being written, and the function that reads its responses.
-func NewKeeper(run storage.Reader, extract Extractor, log *slog.Logger) *Keeper {
+func NewKeeper(run storage.Reader, extract ReadFunc, log *slog.Logger) *Keeper {
 	return &Keeper{run: run, extract: extract, log: log}
 }
 

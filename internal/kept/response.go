@@ -65,11 +65,11 @@ func IDsToRead(page *storage.Page) []facts.BodyID {
 // isRead reports whether a crawl looks into such a page's body.
 func isRead(page *storage.Page) bool { return page.HTML != nil || page.LoadsFiles() }
 
-// An Extractor adds the facts and the links to a response.
-type Extractor func(*scheduler.Request, *scheduler.Response)
+// A ReadFunc adds the facts and the links to a response.
+type ReadFunc func(*scheduler.Request, *scheduler.Response)
 
 // Read gives the response of a page that is OK to the code that reads a crawl's responses. Of a rendered page it reads the DOM.
-func (r *Response) Read(request *scheduler.Request, stored *storage.Page, extract Extractor) scheduler.Response {
+func (r *Response) Read(request *scheduler.Request, stored *storage.Page, extract ReadFunc) scheduler.Response {
 	response := scheduler.Response{Page: *stored, Header: r.Header}
 	page := &response.Page
 	page.HTML = nil

@@ -94,7 +94,7 @@ func TestAnOutageIsAcceptedAfterThreeRunsAnd72Hours(t *testing.T) {
 
 // asAnOlderRelease misreads titles, hashes otherwise, and overlooks images and faults in structured data.
 func asAnOlderRelease(result *storage.Result) {
-	result.Page.Extractor--
+	result.Page.ParserVersion--
 	html := result.Page.HTML
 	if html == nil {
 		return
@@ -139,7 +139,7 @@ func TestAnUpgradeFixesNothingAndHidesNoFix(t *testing.T) {
 	r.site.Handle("/", testsite.HTML(title+"<a href=/a>on</a>")).Handle("/a", testsite.HTML("<a href=/broken>on</a>"))
 	store := r.store
 	r.store = rewriter{Store: store, result: func(result *storage.Result) {
-		result.Page.Extractor--
+		result.Page.ParserVersion--
 		if html := result.Page.HTML; html != nil && html.Title != "" {
 			html.Title += html.Title
 			result.Links = append(result.Links, storage.Link{URL: r.site.URL + "/misread"})

@@ -43,8 +43,8 @@ type Options struct {
 	runstate.Config
 	// Agent is the crawler's name in robots directives.
 	Agent string
-	// Extractor is the version of the code that reads responses.
-	Extractor int
+	// ParserVersion is that of the code that reads responses.
+	ParserVersion int
 	// Queries are the config's extractors and checks.
 	Queries pagequery.Set
 	// NeedsBodies says that a 304 would not do for the consumer.

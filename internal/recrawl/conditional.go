@@ -41,19 +41,19 @@ func (b *Baseline) Earlier(task *queue.Task) *storage.Record {
 func (b *Baseline) canStandIn(task *queue.Task, page *storage.Page) bool {
 	switch {
 	case !b.options.KeepBodies || task.Role != queue.RolePage:
-		return b.Serves(task.URL, page)
+		return b.Suffices(task.URL, page)
 	case page.Kept == nil:
 		return false
 	case !b.MustReread(task.URL, page):
 		return true
 	default: // how a rendered page differs from the served one is known only from rendering it
-		return !page.Kept.Masked && (page.Rendering == nil || page.Extractor == b.options.Extractor)
+		return !page.Kept.Masked && (page.Rendering == nil || page.ParserVersion == b.options.ParserVersion)
 	}
 }
 
 // MustReread reports whether, after a 304, the run needs more of a kept response than its record has.
 func (b *Baseline) MustReread(url string, page *storage.Page) bool {
-	return b.options.Delivered || !b.Serves(url, page)
+	return b.options.Delivered || !b.Suffices(url, page)
 }
 
 // MakeConditional gives a request the validators of the earlier record, unless they are in doubt.
@@ -92,9 +92,9 @@ func sameTag(a, b string) bool {
 	return withoutCoding(strings.TrimPrefix(a, "W/")) == withoutCoding(strings.TrimPrefix(b, "W/"))
 }
 
-// CarryOver turns a 304 into the earlier response. It leaves the 304 as it is if
+// Reuse turns a 304 into the earlier response. It leaves the 304 as it is if
 // the page must be fetched in full after all. If mayPack is set, the links may come with a pack.
-func (b *Baseline) CarryOver(earlier *storage.Record, response *scheduler.Response, mayPack bool) {
+func (b *Baseline) Reuse(earlier *storage.Record, response *scheduler.Response, mayPack bool) {
 	if !confirms(&response.Page, earlier.Known()) {
 		return
 	}
@@ -144,9 +144,9 @@ func sameDirectives(a, b *storage.Page) bool {
 	return slices.Equal(a.HeaderSignals, b.HeaderSignals) && slices.Equal(inHeader(a), inHeader(b))
 }
 
-// Review compares a page that was fetched in full with the earlier record. doubted
+// JudgeValidators compares a page that was fetched in full with the earlier record. doubted
 // says that a 304 did not confirm that. It reports whether the page has changed and its validators have not.
-func Review(earlier *storage.Record, page *storage.Page, doubted bool) (staleValidators bool) {
+func JudgeValidators(earlier *storage.Record, page *storage.Page, doubted bool) (staleValidators bool) {
 	stored := earlier.Known()
 	if !page.OK() {
 		return false
@@ -158,7 +158,7 @@ func Review(earlier *storage.Record, page *storage.Page, doubted bool) (staleVal
 	sameValidators := page.ETag == stored.ETag && (page.ETag != "" || page.LastModified == stored.LastModified)
 	hasValidators := page.ETag != "" || page.LastModified != ""
 	isAsServed := page.Rendering == nil && stored.Rendering == nil // validators do not speak for scripts and data
-	isReadAlike := page.Extractor == stored.Extractor
+	isReadAlike := page.ParserVersion == stored.ParserVersion
 	return hasValidators && sameValidators && isAsServed && isReadAlike && contentDiffers(stored.HTML, page.HTML)
 }
 

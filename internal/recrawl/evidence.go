@@ -10,10 +10,10 @@ import (
 	"github.com/politely/politely/storage"
 )
 
-// Carry makes a result hold all that is known of its URL. One that proves nothing, because the
+// Supplement makes a result hold all that is known of its URL. One that proves nothing, because the
 // URL was not asked or gave no clear answer, gets the last record that did. It gets that record's
-// links too, or one time-out would hide everything behind it; Carry then reports true.
-func (b *Baseline) Carry(result *storage.Result) (hasNewLinks bool) {
+// links too, or one time-out would hide everything behind it; Supplement then reports true.
+func (b *Baseline) Supplement(result *storage.Result) (hasNewLinks bool) {
 	task := &result.Task
 	page := &result.Page
 	if task.Unlinked > 0 {

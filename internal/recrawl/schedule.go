@@ -74,7 +74,7 @@ func (p *Plan) Carries() bool { return p != nil && p.Why == queue.NotDue }
 // Earlier returns the baseline's record of the URL.
 func (p *Plan) Earlier() *storage.Record { return &p.earlier }
 
-// Plan reads the baseline. It may be called from any goroutine. mayPack is as for [Baseline.CarryOver].
+// Plan reads the baseline. It may be called from any goroutine. mayPack is as for [Baseline.Reuse].
 func (s *Schedule) Plan(task *queue.Task, mayPack bool) *Plan {
 	p := &Plan{earlier: s.baseline.find(task.URL, task.Role)}
 	p.Why = max(task.Due, s.reasonToAsk(task, &p.earlier))
@@ -166,7 +166,7 @@ func (s *Schedule) servesRole(task *queue.Task, earlier *storage.Record) bool {
 		return sameRole && !isMissing(&earlier.Page)
 	case !earlier.OK():
 		return false
-	case !b.Serves(task.URL, &earlier.Page):
+	case !b.Suffices(task.URL, &earlier.Page):
 		return false
 	case earlier.LoadsFiles() || earlier.MayBeHTML():
 		return sameRole

@@ -13,7 +13,7 @@ type Response struct {
 	FirstByte    time.Duration // from sending the request
 	Size         int64         // of the decoded body or, if that was not read, as declared
 	Truncated    bool          // only the start of the body, or of its links, was read
-	NotModified  bool          // carried over from an earlier run after a 304
+	NotModified  bool          // reused from an earlier run after a 304
 	IsSitemap    bool          // it was asked for as a page, and is a sitemap, which has a record of its own
 	ETag         string
 	LastModified string
@@ -29,11 +29,11 @@ type Response struct {
 	// Content-Signal and Content-Usage lines: of the response, and of robots.txt for this crawler.
 	HeaderSignals, RobotsSignals []string
 
-	Extractor int        // the version of the code that read the response
-	HTML      *HTML      // if the body was read as HTML
-	Sitemap   *Sitemap   // if the body was read as a sitemap
-	Rendering *Rendering // if it was run in a browser
-	Kept      *Kept      // if the run keeps bodies
+	ParserVersion int        // of the code that read the response
+	HTML          *HTML      // if the body was read as HTML
+	Sitemap       *Sitemap   // if the body was read as a sitemap
+	Rendering     *Rendering // if it was run in a browser
+	Kept          *Kept      // if the run keeps bodies
 	// MayHaveScriptedLinks marks a page that nothing has led to since rendering was turned off.
 	MayHaveScriptedLinks bool
 }

@@ -5,10 +5,10 @@ import (
 	"github.com/politely/politely/storage/facts"
 )
 
-// Serves reports whether a page of the baseline holds all that this run would read from the same response.
+// Suffices reports whether a page of the baseline holds all that this run would read from the same response.
 // If it does not, neither a 304 nor a night without a request may pass it on: its body must be read again.
-func (b *Baseline) Serves(url string, page *storage.Page) bool {
-	if !b.usable || page.Truncated || page.Extractor != b.options.Extractor {
+func (b *Baseline) Suffices(url string, page *storage.Page) bool {
+	if !b.usable || page.Truncated || page.ParserVersion != b.options.ParserVersion {
 		return false
 	}
 	return page.HTML == nil || b.options.Queries.IsAnsweredBy(url, page.HTML)
