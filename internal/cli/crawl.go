@@ -118,7 +118,9 @@ func (s *settings) newPipeline(display *display) (*pipeline.Pipeline, error) {
 		Watch:    func() (stop func()) { return display.follow(crawl.Progress) },
 		ExitCode: exitCode,
 	}
-	report.RemoveDeadDrafts(filepath.Dir(s.defaultReport(crawl.Site())))
+	siteFolder := filepath.Dir(s.defaultReport(crawl.Site()))
+	report.RemoveDeadDrafts(siteFolder)
+	steps.LastReport = filepath.Join(siteFolder, "last-finished-report.html")
 	steps.Report = cmp.Or(steps.Report, s.defaultReport(crawl.Site()))
 	steps.Webhook.UserAgent = s.crawler.UserAgent
 	steps.Webhook.RootCAs = s.crawler.RootCAs

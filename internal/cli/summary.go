@@ -63,6 +63,9 @@ func (s *summary) write(result *pipeline.Result, ended error) error {
 		s.line(uncoloured, "")
 		s.line(uncoloured, "Report: %s", result.Report)
 	}
+	if result.LastReport != "" {
+		s.line(uncoloured, "Before: %s", result.LastReport)
+	}
 	s.line(uncoloured, "Run:    %s", result.Run.ID)
 	// A failure or a hold is followed by its own message, which says what to do.
 	isExplained := pipeline.EndingOf(ended) == pipeline.Failed || result.Run.State == storage.StateHeld || errors.Is(ended, storage.ErrEnded)

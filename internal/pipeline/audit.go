@@ -33,7 +33,7 @@ func (p *Pipeline) audit(ctx context.Context, result *Result) error {
 				p.Log.Warn("with these start URLs, include, exclude and max-depth the site is new to us; comparing with the nearest one",
 					"run", comparison.From.Run().ID)
 			}
-			summary, err := p.writeReport(ctx, comparison)
+			summary, err := p.writeReport(ctx, comparison, result.Earlier)
 			if err != nil {
 				return err
 			}
@@ -47,10 +47,10 @@ func (p *Pipeline) audit(ctx context.Context, result *Result) error {
 	})
 }
 
-func (p *Pipeline) writeReport(ctx context.Context, comparison *compare.Comparison) (*report.Summary, error) {
+func (p *Pipeline) writeReport(ctx context.Context, comparison *compare.Comparison, earlier []storage.Run) (*report.Summary, error) {
 	summary, err := report.NewSummary(ctx, comparison)
 	if err != nil {
 		return nil, err
 	}
-	return summary, report.WriteFile(p.Report, func(out io.Writer) error { return summary.WriteHTML(ctx, out) })
+	return summary, p.replaceReport(summary.Run, earlier, func(out io.Writer) error { return summary.WriteHTML(ctx, out) })
 }

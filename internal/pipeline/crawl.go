@@ -45,7 +45,7 @@ func (p *Pipeline) crawl(ctx context.Context, result *Result) error {
 		stop := p.Watch()
 		defer stop()
 	}
-	stopReporting := p.reportDuringCrawl(ctx)
+	stopReporting := p.reportDuringCrawl(ctx, result.Earlier)
 	defer stopReporting()
 	started := time.Now()
 	summary, err := p.Crawl.Run(ctx)

@@ -21,20 +21,20 @@ const (
 
 // reportDuringCrawl keeps the report up to date until stop is called. Such a report
 // is compared with no earlier run and stores no note, so it tells no change.
-func (p *Pipeline) reportDuringCrawl(ctx context.Context) (stop func()) {
+func (p *Pipeline) reportDuringCrawl(ctx context.Context, earlier []storage.Run) (stop func()) {
 	if p.NoAudit || p.AuditOnDemand || !report.IsReplaceable(p.Report) {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	running.Go(func() { p.refreshReport(ctx) })
+	running.Go(func() { p.refreshReport(ctx, earlier) })
 	return func() {
 		cancel()
 		running.Wait()
 	}
 }
 
-func (p *Pipeline) refreshReport(ctx context.Context) {
+func (p *Pipeline) refreshReport(ctx context.Context, earlier []storage.Run) {
 	schedule := reportSchedule{started: time.Now()}
 	var pace paceMeter
 	ticker := time.NewTicker(time.Second)
@@ -51,7 +51,7 @@ func (p *Pipeline) refreshReport(ctx context.Context) {
 		if !schedule.isDue(now, counts) {
 			continue
 		}
-		err := p.writeLiveReport(ctx, pace.timePerURL())
+		err := p.writeLiveReport(ctx, earlier, pace.timePerURL())
 		schedule.record(now, time.Since(now), counts)
 		if err != nil { // the last report will say if the cause lasts
 			p.Log.Debug("could not refresh the report", "cause", err)
@@ -62,7 +62,7 @@ func (p *Pipeline) refreshReport(ctx context.Context) {
 	}
 }
 
-func (p *Pipeline) writeLiveReport(ctx context.Context, timePerURL time.Duration) error {
+func (p *Pipeline) writeLiveReport(ctx context.Context, earlier []storage.Run, timePerURL time.Duration) error {
 	run, err := p.Crawl.Snapshot(ctx)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (p *Pipeline) writeLiveReport(ctx context.Context, timePerURL time.Duration
 		return err
 	}
 	summary.Progress = progress
-	return report.WriteFile(p.Report, func(out io.Writer) error { return summary.WriteHTML(ctx, out) })
+	return p.replaceReport(run.Run(), earlier, func(out io.Writer) error { return summary.WriteHTML(ctx, out) })
 }
 
 func urlsDone(counts storage.Counts) int { return counts.Fetched + counts.Failed }

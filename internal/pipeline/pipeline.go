@@ -23,6 +23,9 @@ type Pipeline struct {
 	Store storage.Store
 	Log   *slog.Logger
 
+	// LastReport, if set, is where the last finished report is kept while Report shows a run
+	// that is in progress, stopped, held or failed.
+	LastReport string
 	// Resume, if set, is the ID of the run that an earlier start left. If that
 	// run is finished, nothing is crawled and the pipeline goes on from the audit.
 	Resume string
@@ -40,6 +43,8 @@ type Result struct {
 	notify.Outcome
 	SetAside  []storage.Host // the hosts that were given up on
 	CrawlTook time.Duration
+	// LastReport is the path of the last finished report, if this start's is not one.
+	LastReport string
 	// IsNews says that there is a failure, a recovery, or a new finding that AlertOn names.
 	IsNews bool
 }
@@ -54,6 +59,9 @@ func (p *Pipeline) Run(ctx context.Context) (*Result, error) {
 	started := time.Now()
 	err := p.crawlAndAudit(ctx, result)
 	result.Took = time.Since(started)
+	if p.hasLastReport() {
+		result.LastReport = p.LastReport
+	}
 	ending := EndingOf(err)
 	if ending == Failed {
 		result.Failure = err
