@@ -99,11 +99,11 @@ func (j *Job) Options() []option.Option {
 		{
 			Name: "include", Group: option.Scope,
 			Help:  "crawl these paths instead of the start URL's folder; robots.txt syntax; repeatable",
-			Value: option.List(&j.Include, "PATTERN"), Request: option.Free(&j.Include),
+			Value: option.Patterns(&j.Include), Request: option.Free(&j.Include),
 		},
 		{
 			Name: "exclude", Group: option.Scope, Help: "never request these paths; repeatable",
-			Value: option.List(&j.Exclude, "PATTERN"), Request: option.MayAdd(&j.Exclude),
+			Value: option.Patterns(&j.Exclude), Request: option.MayAdd(&j.Exclude),
 		},
 		{
 			Name: "max-pages", Group: option.Scope, Help: "stop after this many pages",
@@ -132,7 +132,7 @@ func (j *Job) Options() []option.Option {
 		},
 		{
 			Name: "render-post", Group: option.Scope, Help: "let a rendered page POST to these paths of its origin; repeatable",
-			Value: option.List(&j.RenderPost, "PATTERN"), Request: option.MayPick(&j.RenderPost),
+			Value: option.Patterns(&j.RenderPost), Request: option.MayPick(&j.RenderPost),
 		},
 		{
 			Name: "pace", Group: option.Pace, Help: "auto finds the rate that a server of your own can easily bear",

@@ -132,7 +132,7 @@ func readYAML(path string) (*yaml.Node, error) {
 			return root, nil
 		}
 		if err != nil {
-			return nil, usagef("%s, %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, usagef("%s, %s", path, explainYAML(err))
 		}
 		content := document.Content[0]
 		if isNull(content) {

@@ -3,12 +3,14 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/politely/politely/crawler/audit"
+	"github.com/politely/politely/internal/option"
 )
 
 // ignoreKey is a setting that is no flag: a reason belongs in a file, where others can read it.
@@ -45,9 +47,17 @@ func (s *settings) badIgnore(at *yaml.Node, problem error) error {
 type ignoreEntry struct {
 	audit.Ignore
 	reason string
+	keys   []string // those read so far
 }
 
 func (e *ignoreEntry) set(key string, node *yaml.Node) error {
+	if slices.Contains(e.keys, key) {
+		return errors.New("the key is set twice; does the next item lack its '-'?")
+	}
+	e.keys = append(e.keys, key)
+	if node.Alias != nil {
+		node = node.Alias
+	}
 	value := strings.TrimSpace(node.Value)
 	if node.Kind != yaml.ScalarNode || value == "" || isNull(node) {
 		return errors.New("needs one value")
@@ -61,6 +71,7 @@ func (e *ignoreEntry) set(key string, node *yaml.Node) error {
 		return err
 	case "url":
 		e.URL = value
+		return option.CheckPattern(value)
 	case "reason":
 		e.reason = value
 	case "expires":

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/politely/politely/crawler"
+	"github.com/politely/politely/internal/option"
 	"github.com/politely/politely/internal/pagequery"
 	"github.com/politely/politely/internal/runstate"
 )
@@ -53,6 +54,9 @@ func (s *settings) readCheck(item *yaml.Node) (check runstate.PageCheck, err err
 		if err := setCheckField(fields[key.Value], node); err != nil {
 			return check, s.badCheck(key, fmt.Errorf("%s: %w", key.Value, err))
 		}
+	}
+	if err := option.CheckPattern(check.URL); err != nil {
+		return check, s.badCheckKey(item, "url", err)
 	}
 	if isBuiltInCheck(check.ID) {
 		return check, s.badCheckKey(item, "id", fmt.Errorf("%s is a built-in check; choose another id", check.ID))

@@ -28,7 +28,7 @@ other thresholds without crawling again.`,
 	}
 	var format, path string
 	addFlag(command.Flags(), "format", option.Choice(&format, "html", "xlsx", "markdown", "junit", "github"), "the kind of report")
-	addFlag(command.Flags(), "out", option.Text(&path, "FILE", ""), "where to write it, or else to standard output; its extension chooses the format")
+	addFlag(command.Flags(), "out", option.Text(&path, "FILE", ""), "the file, whose extension chooses the format; otherwise standard output, unless HTML or a workbook would go to a terminal")
 	choice := p.chooseRun(command)
 	choice.expose(command.Flags(), "fail-on")
 	choice.exposeGroup(command.Flags(), option.Audit)

@@ -82,6 +82,13 @@ func TestABadConfigurationExits2WithTheKeyAndLine(t *testing.T) {
 		"ignore:\n- check: noindex":    "line 3: ignore: each item needs a check and a reason",
 		"ignore:\n- check: noindex\n  expires: 1/2/27": `line 4: ignore: expires: "1/2/27" must be a date`,
 		"ignore:\n- chek: noindex":                     "line 3: ignore: chek: unknown key",
+
+		"ignore:\n- check: noindex\n  reason: a\n  check: soft-404": "line 5: ignore: check: the key is set twice",
+		"ignore:\n- check: noindex\n  url: “/old/”":                 "line 4: ignore: url: begins with a quotation mark",
+		"checks:\n- id: a\n  url: /a/ /b/":                          "line 4: checks: url: looks like several patterns",
+		"exclude: /a/, /b/":                                         `line 2: exclude: "/a/, /b/" looks like several patterns`,
+		"include: /a/,/b/":                                          `line 2: include: "/a/,/b/" looks like several patterns`,
+		"exclude:\n\t- /a/":                                         "line 3: found character that cannot start any token; indent with spaces",
 	} {
 		var stderr strings.Builder
 		path := writeFile(t, "urls: [127.0.0.1:1]\n"+text)
