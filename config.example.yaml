@@ -8,7 +8,7 @@
 
 # Start URLs, such as [https://example.com/], or one folder, such as [./dist]. Arguments replace them.
 urls: []
-# A file with more start URLs, one a line.
+# A file with more start URLs: lines, CSV, xlsx or a sitemap.
 list: ""
 # Paths to crawl instead of each start URL's folder, in robots.txt syntax.
 include: []
@@ -66,14 +66,19 @@ ca_file: ""
 # Reach private addresses on hosts that no start URL names.
 allow_private: false
 
-# Audit; docs/checks.md describes the checks
+# Content; see docs/extraction.md
 
 # Print each page as a JSON line, with its text, as it is crawled.
 stream: false
 # Add each page's main content as Markdown to the stream.
 markdown: false
-# Values to store with each page, such as ["price=css:.price"]; see docs/extraction.md.
+# Values to store with each page, such as ["price=css:.price"].
 extract: []
+# Store each page's response, for "export markdown", "export warc" and "export pages --extract".
+keep_bodies: false
+
+# Audit; docs/checks.md describes the checks
+
 # Where to write the HTML report. Default: in the state folder.
 report: ""
 # Exit with 1 on such a finding: never, error, warning, new-error or new-warning.
@@ -105,7 +110,7 @@ slow_after: 800ms
 # Warn of a certificate with fewer days left.
 certificate_days: 14
 
-# State and output
+# Runs
 
 # The folder that holds the runs.
 state: politely-data
@@ -119,12 +124,13 @@ fresh: false
 revisit_every: 1
 # Ask for every URL, and send no conditional requests.
 full: false
-# Store each page's response, for "export markdown", "export warc" and "export pages --extract".
-keep_bodies: false
 # Take a site that has changed all at once as it now is, and do not hold the run.
 accept_changes: false
 # Finished runs kept per site.
 keep: 14
+
+# Alerts
+
 # Post JSON to this URL on new findings, failure or recovery.
 webhook: ""
 # Sign the webhook with HMAC-SHA256 under this secret.
