@@ -29,7 +29,7 @@ func (p *Process) robotsDiffCommand() *cobra.Command {
 		Use:   "diff OLD NEW",
 		Short: "Tell which URLs an edit blocks or opens",
 		Long: `Tell which URLs an edit blocks or opens: those in --urls, or else those of the
-last stored crawl. Exits with 1 if any is newly blocked.
+last finished crawl. Exits with 1 if any is newly blocked.
 
 OLD and NEW are each a file, - for standard input, or a site's URL.`,
 		Example: `  git show main:robots.txt | politely robots diff - robots.txt --urls urls.txt
@@ -40,6 +40,8 @@ OLD and NEW are each a file, - for standard input, or a site's URL.`,
 	addFlag(command.Flags(), "urls", option.Text(&d.urlFile, "FILE", ""), "URLs or paths to compare on: lines, CSV, xlsx or a sitemap; - for standard input")
 	addFormatFlag(command, &d.format)
 	d.choice = p.chooseRun(command)
+	d.choice.wantsWholeSite = true
+	command.Flags().Lookup("run").Usage = "the run to read (default: the last finished one of the site that was crawled last)"
 	d.choice.expose(command.Flags(), "user-agent", "header", "timeout", "allow-private")
 	command.RunE = func(command *cobra.Command, args []string) error { return d.run(command.Context(), args[0], args[1]) }
 	return command

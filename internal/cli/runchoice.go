@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/politely/politely/internal/option"
+	"github.com/politely/politely/internal/recrawl"
 	"github.com/politely/politely/storage"
 )
 
@@ -16,6 +17,8 @@ import (
 type runChoice struct {
 	*settings
 	id string
+	// wantsWholeSite makes the default pass over a run that was stopped, held or failed.
+	wantsWholeSite bool
 }
 
 func (p *Process) chooseRun(command *cobra.Command) *runChoice {
@@ -59,6 +62,16 @@ func badChoiceOfRun(err error) error {
 	return err
 }
 
+// lastWholeRun returns the last run of newest's site that ran to its end, or else newest.
+func lastWholeRun(runs []storage.Run, newest storage.Run) storage.Run {
+	for _, run := range slices.Backward(runs) {
+		if recrawl.RanToItsEnd(&run) && run.Site.Key() == newest.Site.Key() {
+			return run
+		}
+	}
+	return newest
+}
+
 func (c *runChoice) runID(ctx context.Context) (string, error) {
 	if c.id != "" {
 		return c.id, nil
@@ -69,9 +82,13 @@ func (c *runChoice) runID(ctx context.Context) (string, error) {
 	}
 	runs = slices.DeleteFunc(runs, func(run storage.Run) bool { return run.Site.List != "" }) // unfinished checks
 	for _, run := range slices.Backward(runs) {
-		if run.State != storage.StateRunning {
-			return run.ID, nil
+		if run.State == storage.StateRunning {
+			continue
 		}
+		if c.wantsWholeSite {
+			run = lastWholeRun(runs, run)
+		}
+		return run.ID, nil
 	}
 	switch {
 	case len(runs) == 0:

@@ -141,6 +141,18 @@ This change opens 1 URL for Googlebot, blocked until now by line 2: Disallow: /p
 		rows[workbench.Reversal](t, s.ok("robots", "diff", before, after, "--urls", "-", "--format", "jsonl")))
 }
 
+func TestRobotsDiffPassesOverAHeldRun(t *testing.T) {
+	s := newShell(t)
+	site := s.Site().Page("/", "/a", "/b").Page("/a").Page("/b")
+	s.ok("crawl", site.URL)
+	site.Robots(everyone + "Disallow: /")
+	assert.Equal(t, 4, s.run("crawl", site.URL).code)
+
+	out := s.run("robots", "diff", s.file("old", ""), s.file("new", everyone+"Disallow: /b"))
+	assert.Equal(t, 1, out.code)
+	assert.Contains(t, out.stdout, "blocks 1 indexable page")
+}
+
 func TestRobotsNewIsLintCleanAndDoesWhatWasAsked(t *testing.T) {
 	s := newShell(t)
 	for _, preset := range []string{"open", "closed", "wordpress"} {
