@@ -34,6 +34,7 @@ const (
 //  6. No more than the limit is ever in flight.
 type Controller struct {
 	limit    int
+	ceiling  time.Duration // the least mean interval that the caller allows
 	capacity float64
 	inFlight int
 	due      time.Time // the responses so far are paid for by then
@@ -78,6 +79,12 @@ func New(limit int) *Controller {
 
 // RaiseLimit does nothing if the limit is higher already.
 func (c *Controller) RaiseLimit(limit int) { c.limit = max(c.limit, limit) }
+
+// SetCeiling says that the caller keeps requests this far apart on average, so that a quicker pace is of no use.
+func (c *Controller) SetCeiling(interval time.Duration) { c.ceiling = interval }
+
+// IsProbing reports whether a probe is under way.
+func (c *Controller) IsProbing() bool { return c.probe.hasBegun() }
 
 // load is the mean number of requests that may be in flight.
 func (c *Controller) load() float64 { return c.capacity / 2 }

@@ -61,7 +61,8 @@ func (c *Controller) planProbe(now time.Time) {
 	isDue := c.schedule.answers >= fewestSamples && !now.Before(later(c.schedule.notBefore, c.sharedUntil))
 	isAtEase := !c.isGivingWay() && c.slowness.strain == 0
 	dearest := c.usual.dearest()
-	if c.probe != nil || c.limit == 1 || !isDue || !isAtEase || dearest == nil {
+	mayGain := c.limit > 1 && c.interval() > c.ceiling
+	if c.probe != nil || !mayGain || !isDue || !isAtEase || dearest == nil {
 		return
 	}
 	expected := max(c.capacity, c.schedule.hoped)
@@ -76,7 +77,9 @@ func (c *Controller) planProbe(now time.Time) {
 		prepaid: min(scale(work, 1/expected), longestRest),
 		enough:  scale(dearest.mean, float64(width)/2),
 	}
-	c.due = later(c.due, now).Add(c.probe.prepaid)
+	// The rest also makes room for the probe under the ceiling, which looks back one second.
+	room := min(time.Duration(c.probe.size)*c.ceiling, time.Second)
+	c.due = later(c.due, now).Add(max(c.probe.prepaid, room))
 }
 
 // NoteOtherCrawler says that one has just had a turn at the same server.

@@ -73,8 +73,19 @@ func (a *autoPace) onBoard() paceboard.Pace {
 	return paceboard.Pace{Key: a.key, Gap: found.Interval}
 }
 
+// mayProbePast reports a ceiling that lets a request of the host's probe go before its time.
+func (h *Host) mayProbePast(l limit, now time.Time) bool {
+	c, isCeiling := l.(*ceiling)
+	return isCeiling && h.auto != nil && h.auto.controller.IsProbing() && c.hasRoom(now)
+}
+
 // finishAutoTurn shows the controller a response, and notes the pace for the client's progress.
 func (h *Host) finishAutoTurn(p *Permit, response *Response, failures int, now time.Time) {
+	var ceilingGap time.Duration
+	for _, ceiling := range h.client.ceilings() {
+		ceilingGap = max(ceilingGap, ceiling.gap())
+	}
+	h.auto.controller.SetCeiling(ceilingGap)
 	h.auto.controller.Finish(autopace.Answer{
 		Sent:    p.sentAt,
 		Ended:   now,

@@ -274,6 +274,34 @@ func TestAutoKeepsEveryBound(t *testing.T) {
 	}
 }
 
+func TestAutoComesNearMaxRateOnlyWhereThatIsHalfTheCapacity(t *testing.T) {
+	for _, c := range []struct {
+		workers        int
+		work           time.Duration
+		maxRate, found float64
+	}{
+		{64, 20 * ms, 20, 20},
+		{64, 20 * ms, 30, 30},
+		{64, 20 * ms, 60, 60},
+		{64, 20 * ms, 200, 200},
+		{64, 200 * ms, 20, 20},
+		{1, 100 * ms, 8, 5},
+		{4, 50 * ms, 70, 40},
+	} {
+		simulateAuto(t, fmt.Sprint(c), func(w *web) {
+			w.config.MaxRate = c.maxRate
+			s := w.newServer(c.workers, 0, every(c.work))
+			s.crawlFor(20 * second)
+			rate := s.span(8*second, 20*second).rate
+			assert.Greater(w, rate, 0.8*c.found)
+			assert.Less(w, rate, 1.03*c.found)
+			for _, request := range s.served {
+				assert.LessOrEqual(w, s.span(request.at, request.at+second-ms).rate, c.maxRate+0.5, "requests in one second")
+			}
+		})
+	}
+}
+
 func TestAutoObeysRetryAfter(t *testing.T) {
 	simulateAuto(t, "a minute", func(w *web) {
 		s := w.newServer(64, 0, func(s *server) job {

@@ -60,7 +60,8 @@ func isOpen(l limit, now time.Time) bool {
 // obstacle returns the first limit that a ticket cannot pass now, or nil.
 func (t *Ticket) obstacle(now time.Time) limit {
 	for _, limit := range t.host.limits {
-		if !isOpen(limit, now) || limit.line().hasOlderThan(t) {
+		mustWait := !isOpen(limit, now) || limit.line().hasOlderThan(t)
+		if mustWait && !t.host.mayProbePast(limit, now) {
 			return limit
 		}
 	}
