@@ -229,3 +229,21 @@ func TestADateHidesNoChangeUntilItsDayIsOver(test *testing.T) {
 	post.Version++
 	assert.Equal(t, []string{"changed " + post.Path}, t.night().told)
 }
+
+func TestALaterDateInTheSitemapEndsADay(test *testing.T) {
+	t := newTrial(test, 100, 20)
+	t.Sitemap = blog.DatesOnly
+	t.Now = time.Now().UTC()
+	for _, post := range t.Posts {
+		t.Edit(post)
+	}
+	full := len(t.night().asked)
+	for posts := range slices.Chunk(t.Posts[:3*len(blog.Sections)], len(blog.Sections)) {
+		for _, post := range posts { // one for each sitemap
+			t.Edit(post)
+		}
+		n := t.night()
+		assert.Equal(t, len(posts), n.count("changed"))
+		assert.Less(t, len(n.asked), full/4)
+	}
+}

@@ -43,6 +43,8 @@ func (s *Schedule) readSitemap(result *storage.Result) {
 	// The entries of a sitemap that has just failed are last run's. If it goes on failing, the site is one without.
 	lastGood := result.Page.LastGood
 	hasJustFailed := lastGood != nil && lastGood.FetchedAt.After(s.baselineStarted)
+	var newest queue.Stamp
+	var doubtful []*queue.Candidate
 	for i := range result.Candidates {
 		link, candidate := &result.Links[i], &result.Candidates[i]
 		if link.Kind != storage.LinkListed || candidate.Role != queue.RolePage {
@@ -50,10 +52,24 @@ func (s *Schedule) readSitemap(result *storage.Result) {
 		}
 		stamp, date := stampOf(link.Text)
 		candidate.LastMod = stamp
+		newest = max(newest, stamp)
 		if s.mayCarry && (hasJustFailed || s.mayFollowLastCheck(date)) {
+			doubtful = append(doubtful, candidate)
+		}
+	}
+	for _, candidate := range doubtful {
+		if hasJustFailed || !s.wasDayOver(candidate.LastMod, newest) {
 			candidate.Due = queue.DueListing
 		}
 	}
+}
+
+// wasDayOver goes by the site's own calendar, which may be ahead of ours. If its
+// sitemap has a later day, that day had all but surely begun a few minutes ago too.
+func (s *Schedule) wasDayOver(stamp, newest queue.Stamp) bool {
+	const fewMinutes = 10 * time.Minute
+	hasLaterDay := time.Duration(newest-stamp)*time.Second >= day
+	return isWholeDay(stamp) && hasLaterDay && s.started.Sub(s.baselineStarted) < fewMinutes
 }
 
 // stampOf returns a zero date for a lastmod that is no date. Such a one can still be seen to move.
