@@ -51,9 +51,11 @@ func (b *buckets) readBlock(id queue.ID) error {
 	if b.block.first == first {
 		return nil
 	}
-	block := entryBlock{first: first}
+	block := &b.block
+	*block = entryBlock{first: first}
 	value := b.blocks.getNumbered(block.number())
 	if err := block.parse(value); err != nil {
+		block.first = 0
 		return err
 	}
 	if value == nil && b.format1Entries.Bucket != nil { // no commit has touched the block since the upgrade
@@ -61,7 +63,6 @@ func (b *buckets) readBlock(id queue.ID) error {
 			block.entries[i] = b.format1Entries.getNumbered(uint32(first + i))
 		}
 	}
-	b.block = block
 	return nil
 }
 

@@ -143,14 +143,15 @@ func (b *buckets) record(id queue.ID) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	return b.withPage(&e)
+	return NewRecord(&e, b.pageOf(&e))
 }
 
-func (b *buckets) withPage(e *queue.Entry) (Record, error) {
+// pageOf returns a URL's encoded page, or nil if it has no result.
+func (b *buckets) pageOf(e *queue.Entry) []byte {
 	if e.Slot == 0 {
-		return NewRecord(e, nil)
+		return nil
 	}
-	return NewRecord(e, b.pages.getNumbered(uint32(e.Slot)))
+	return b.pages.getNumbered(uint32(e.Slot))
 }
 
 // linksOf returns the encoded links of a URL, and whether it has a result at all.

@@ -37,7 +37,7 @@ func appendLinks(data []byte, result *Result) []byte {
 	}
 	for i := range links {
 		link := &links[i]
-		data = appendDetails(data, link.Text, link.Fragment, link.NoAlt, &link.Markup)
+		data = appendDetails(data, link.Text, link.Fragment, link.NoAlt, link.Markup)
 	}
 	return appendChecksum(data, start)
 }
@@ -64,12 +64,12 @@ func readHead(c *wire.Codec) linkHead {
 	return linkHead{to, LinkKind(manner >> 1), manner&1 != 0}
 }
 
-func appendDetails[Text string | []byte](data []byte, text, fragment Text, noAlt bool, markup *facts.Markup) []byte {
+func appendDetails[Text string | []byte](data []byte, text, fragment Text, noAlt bool, markup facts.Markup) []byte {
 	lead := uint64(len(text)) << detailFlagBits
 	if len(fragment) > 0 {
 		lead |= hasFragment
 	}
-	if noAlt || *markup != (facts.Markup{}) {
+	if noAlt || markup != (facts.Markup{}) {
 		lead |= hasRareFields
 	}
 	data = binary.AppendUvarint(data, lead)
@@ -79,7 +79,7 @@ func appendDetails[Text string | []byte](data []byte, text, fragment Text, noAlt
 		data = append(data, fragment...)
 	}
 	if lead&hasRareFields != 0 {
-		c, rare := wire.NewWriter(data), Link{NoAlt: noAlt, Markup: *markup}
+		c, rare := wire.NewWriter(data), Link{NoAlt: noAlt, Markup: markup}
 		c.Record(rare.Fields)
 		data = c.Bytes()
 	}

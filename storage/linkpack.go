@@ -31,7 +31,7 @@ type LinkPackBuilder struct {
 }
 
 // Add takes a page's next link: the index of the one that stands for it, and its own details.
-func (b *LinkPackBuilder) Add(index int, text, fragment []byte, noAlt bool, markup *facts.Markup) {
+func (b *LinkPackBuilder) Add(index int, text, fragment []byte, noAlt bool, markup facts.Markup) {
 	b.order = append(b.order, uint32(index))
 	b.details = appendDetails(b.details, text, fragment, noAlt, markup)
 }

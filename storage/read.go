@@ -84,7 +84,7 @@ func (f *runFile) find(ctx context.Context, url string, role queue.Role) (record
 		if e.ID == 0 || err != nil {
 			return cmp.Or(err, ErrNotFound)
 		}
-		record, err = b.withPage(&e)
+		record, err = NewRecord(&e, b.pageOf(&e))
 		return err
 	})
 	return record, err

@@ -16,15 +16,21 @@ func (r *Record) IsAsset() bool { return r.Role == queue.RoleAsset || r.Reason =
 
 // NewRecord is for stores. It joins an entry with what [AppendFacts] gave, which
 // is not read if the entry has no Slot.
-func NewRecord(e *queue.Entry, encoded []byte) (Record, error) {
-	record := Record{ID: e.ID, URL: e.URL, Candidate: e.Candidate}
-	record.Status = int(e.Status)
-	record.Outcome, record.Reason = outcomeOf(e)
-	if e.Slot == 0 {
-		return record, nil
-	}
-	err := decodePage(encoded, &record.Page)
+func NewRecord(e *queue.Entry, encoded []byte) (record Record, err error) {
+	err = record.set(e, encoded)
 	return record, err
+}
+
+// set works in place, as a record is large to copy.
+func (r *Record) set(e *queue.Entry, encoded []byte) error {
+	*r = Record{}
+	r.ID, r.URL, r.Candidate = e.ID, e.URL, e.Candidate
+	r.Status = int(e.Status)
+	r.Outcome, r.Reason = outcomeOf(e)
+	if e.Slot == 0 {
+		return nil
+	}
+	return decodePage(encoded, &r.Page)
 }
 
 var skipReasons = [...]Reason{

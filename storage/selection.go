@@ -42,13 +42,16 @@ func (f *runFile) RecordsOf(ctx context.Context, ids []queue.ID) iter.Seq2[*Reco
 	}
 }
 
-func (f *runFile) readRecords(b *buckets, ids []queue.ID, into []Record) (err error) {
+func (f *runFile) readRecords(b *buckets, ids []queue.ID, into []Record) error {
 	for i, id := range ids {
 		if id == 0 || int(id) > f.run.Counts.URLs {
 			return ErrNotFound
 		}
-		into[i], err = b.record(id)
+		e, err := b.entry(id)
 		if err != nil {
+			return err
+		}
+		if err := into[i].set(&e, b.pageOf(&e)); err != nil {
 			return err
 		}
 	}

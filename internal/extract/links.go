@@ -77,7 +77,7 @@ func (l *linkResolver) add(refs []pagefacts.Ref, page *storage.Page) {
 		if l.packs && ref.Kind == storage.LinkAnchor && !ref.Nofollow {
 			slot = l.anchors.slotFor(target)
 			if l.anchors.holds(slot, target) {
-				l.pack.Add(slot.link, ref.Text, fragment, ref.NoAlt, &markup)
+				l.pack.Add(slot.link, ref.Text, fragment, ref.NoAlt, markup)
 				continue
 			}
 		}
@@ -98,12 +98,12 @@ func (l *linkResolver) add(refs []pagefacts.Ref, page *storage.Page) {
 			page.Canonical = url
 		}
 		l.links = append(l.links, storage.Link{URL: url, Kind: ref.Kind, Nofollow: ref.Nofollow})
-		l.addDetails(ref.Text, fragment, ref.NoAlt, &markup)
+		l.addDetails(ref.Text, fragment, ref.NoAlt, markup)
 	}
 }
 
 // addDetails completes the last link.
-func (l *linkResolver) addDetails(text, fragment []byte, noAlt bool, markup *facts.Markup) {
+func (l *linkResolver) addDetails(text, fragment []byte, noAlt bool, markup facts.Markup) {
 	last := len(l.links) - 1
 	if l.packs {
 		l.pack.Add(last, text, fragment, noAlt, markup)
@@ -113,7 +113,7 @@ func (l *linkResolver) addDetails(text, fragment []byte, noAlt bool, markup *fac
 	link.Text = l.keep(text)
 	link.Fragment = l.keep(fragment)
 	link.NoAlt = noAlt
-	link.Markup = *markup
+	link.Markup = markup
 }
 
 // addInvalid takes a reference that gives no web URL. Most are no fault, such as mailto: and data:.
@@ -123,7 +123,7 @@ func (l *linkResolver) addInvalid(ref *pagefacts.Ref, page *storage.Page) {
 		page.HTML.BadCanonical = weburl.Redact(string(ref.Href[:min(len(ref.Href), fetch.MaxStoredHeader)]))
 	case weburl.IsBotched(ref.Href):
 		l.links = append(l.links, storage.Link{URL: l.pageURL, Kind: storage.LinkInvalid})
-		l.addDetails(ref.Text, nil, false, &facts.Markup{Line: ref.Line, Written: asWritten(ref.Href)})
+		l.addDetails(ref.Text, nil, false, facts.Markup{Line: ref.Line, Written: asWritten(ref.Href)})
 	}
 }
 

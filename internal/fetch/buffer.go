@@ -18,7 +18,7 @@ const (
 var (
 	bufferPools [largestBufferBits + 1]sync.Pool // of *buffer, by the bits of their size
 	// largeBuffers has a place for each buffer over budget.FreeSize that may be in use. Nothing waits for one.
-	largeBuffers = make(chan struct{}, 4)
+	largeBuffers = make(chan struct{}, 8)
 )
 
 // A buffer is reused memory for a body. colly would allocate twice its size.

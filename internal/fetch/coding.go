@@ -94,15 +94,15 @@ func (r brotliReader) Read(p []byte) (int, error) {
 // The pools hold no state, only memory to reuse.
 var (
 	gzipPool = sync.Pool{New: func() any { return new(gzipReader) }}
-	zstdPool sync.Pool // of zstdReader
+	zstdPool sync.Pool // of *zstd.Decoder
 )
 
 // A zstdReader has no goroutine, so one that the pool drops needs no closing.
 type zstdReader struct{ *zstd.Decoder }
 
 func openZstd(source io.Reader) (io.ReadCloser, error) {
-	if r, ok := zstdPool.Get().(zstdReader); ok {
-		return r, r.Reset(source)
+	if decoder, ok := zstdPool.Get().(*zstd.Decoder); ok {
+		return zstdReader{decoder}, decoder.Reset(source)
 	}
 	decoder, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 	return zstdReader{decoder}, err
@@ -110,7 +110,7 @@ func openZstd(source io.Reader) (io.ReadCloser, error) {
 
 func (r zstdReader) Close() error {
 	err := r.Reset(nil)
-	zstdPool.Put(r)
+	zstdPool.Put(r.Decoder)
 	return err
 }
 

@@ -124,11 +124,15 @@ func (m *Merger) Merge(lastID ID, read func([]*Update) error) ([]*Update, error)
 	if err := read(m.updates); err != nil {
 		return nil, err
 	}
+	var changed, added []*Update
 	for _, update := range m.updates {
 		update.mergeWithStored()
 		if update.IsNew() {
 			lastID++
 			update.After.ID = lastID
+			added = append(added, update)
+		} else if update.Before != update.After {
+			changed = append(changed, update)
 		}
 		// Most URLs that are not wanted, such as those of other sites, are never mentioned again.
 		if !update.IsNew() || update.After.Role != RoleNone {
@@ -138,9 +142,8 @@ func (m *Merger) Merge(lastID ID, read func([]*Update) error) ([]*Update, error)
 	for _, link := range m.links {
 		*link.to = link.target.After.ID
 	}
-	updates := Select(m.updates, func(u *Update) bool { return u.Before != u.After })
-	slices.SortFunc(updates, func(a, b *Update) int { return cmp.Compare(a.After.ID, b.After.ID) })
-	return updates, nil
+	slices.SortFunc(changed, func(a, b *Update) int { return cmp.Compare(a.After.ID, b.After.ID) })
+	return append(changed, added...), nil
 }
 
 func (m *Merger) endBatch() {
