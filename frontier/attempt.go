@@ -20,9 +20,9 @@ type attempt struct {
 	ended      time.Time         // likewise
 	candidates []queue.Candidate // one for each of the response's links
 
-	trustsValidators bool         // the host's ETags and dates may be used
-	staleValidators  bool         // this response shows that they hide changes
-	outageSign       recrawl.Sign // what this response says of the site as a whole
+	trustsValidators bool               // the host's ETags and dates may be used
+	staleValidators  bool               // this response shows that they hide changes
+	siteHealth       recrawl.SiteHealth // what this response says of the site as a whole
 }
 
 // fetch is the costly part of an attempt, and runs without the lock.
@@ -91,7 +91,7 @@ func (f *Frontier) judgeResponse(a *attempt, earlier *storage.Record) {
 		return
 	}
 	a.candidates = f.scope.candidates(&a.Task, &a.response.Page, a.response.Links)
-	a.outageSign = f.config.Watch.Judge(&a.Task, &a.response.Page)
+	a.siteHealth = f.config.Watch.Judge(&a.Task, &a.response.Page)
 	isAnswered := a.response.Page.Outcome == storage.Fetched && !a.response.NotModified()
 	if a.Role == queue.RolePage && isAnswered && !a.probe {
 		f.showTraps(a, earlier)

@@ -87,7 +87,7 @@ func (f *Frontier) completeUnfetched(a *attempt, refusal *storage.Page, now time
 	case lostWithHost && a.Role == queue.RolePage && !a.host.askedLast:
 		a.host.record.Origin(weburl.Origin(a.URL)).Abandoned++
 	}
-	a.outageSign = f.config.Watch.Judge(&a.Task, &a.response.Page)
+	a.siteHealth = f.config.Watch.Judge(&a.Task, &a.response.Page)
 	f.finish(a, now)
 }
 

@@ -2,7 +2,6 @@ package frontier
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/politely/politely/internal/queue"
@@ -196,8 +195,7 @@ func (f *Frontier) completeProbe(a *attempt, now time.Time) {
 func describe(page *storage.Page) string {
 	switch {
 	case page.RedirectTo != "":
-		target, _, _ := strings.Cut(page.RedirectTo, "?")
-		return "a redirect to " + target
+		return "a redirect to " + weburl.WithoutQuery(page.RedirectTo)
 	case page.OK():
 		return "the same page as every other URL"
 	default:

@@ -71,7 +71,7 @@ func (f *Frontier) begin(ctx context.Context) error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.unsaved.batch.Config = &f.config.Config.Config
+	f.unsaved.batch.Config = &f.config.Config.Config // the run's, within the scheduler's, within the frontier's
 	f.unsaved.note(time.Now())
 	return nil
 }

@@ -1,9 +1,8 @@
 package frontier
 
 import (
-	"strings"
-
 	"github.com/politely/politely/internal/login"
+	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
 )
 
@@ -27,7 +26,7 @@ func symptomOf(page *storage.Page, signedIn bool) symptom {
 	case page.Status/100 == 4 && page.Status != notFound && page.Status != gone:
 		return symptom{refused: true, atLogin: signedIn && (page.Status == unauthorized || page.Status == forbidden)}
 	case page.RedirectTo != "":
-		target, _, _ := strings.Cut(page.RedirectTo, "?")
+		target := weburl.WithoutQuery(page.RedirectTo)
 		atLogin := signedIn && login.IsLoginURL(target)
 		if page.Conclusive() && !atLogin { // the page has moved for good
 			return symptom{}

@@ -53,7 +53,7 @@ func (t *task) method() string {
 
 // mayLoadFiles reports one of the site's assets that is taken for a style sheet or an SVG, which spares it the HEAD.
 func (t *task) mayLoadFiles() bool {
-	path, _, _ := strings.Cut(t.URL, "?")
+	path := weburl.WithoutQuery(t.URL)
 	isNamedSo := strings.HasSuffix(path, ".css") || strings.HasSuffix(path, ".svg")
 	return t.Role == queue.RoleAsset && (t.Destination == queue.ToStyle || isNamedSo)
 }

@@ -31,10 +31,10 @@ type withheldPage struct {
 
 func (f *Frontier) withholdOrPass(a *attempt, page *undelivered, now time.Time) {
 	w := &f.withheld
-	sign := a.outageSign
-	isSuspect := sign == recrawl.Suspect || sign == recrawl.Alarming
+	verdict := a.siteHealth
+	isSuspect := verdict == recrawl.Suspect || verdict == recrawl.Alarming
 	isInDoubt := isSuspect || len(w.pages) > 0
-	if sign == recrawl.Unwatched || !isInDoubt || a.response.Bounced {
+	if verdict == recrawl.Unwatched || !isInDoubt || a.response.Bounced {
 		f.pass(page, now)
 		return
 	}
@@ -44,11 +44,11 @@ func (f *Frontier) withholdOrPass(a *attempt, page *undelivered, now time.Time) 
 	if w.checking {
 		return
 	}
-	if sign == recrawl.Healthy {
+	if verdict == recrawl.Healthy {
 		f.passAnsweredBy(a.began, now)
 	}
 	switch {
-	case sign == recrawl.Alarming:
+	case verdict == recrawl.Alarming:
 		f.startOutageCheck(new(page.Page))
 	case len(w.pages) >= maxWithheld:
 		f.startOutageCheck(nil)

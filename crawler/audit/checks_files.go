@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/politely/politely/internal/queue"
+	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
 )
 
@@ -106,7 +107,7 @@ func (x *index) hasWrongType(ctx context.Context, link *storage.Link, served for
 }
 
 func isNamedAsFile(url string) bool {
-	url, _, _ = strings.Cut(url, "?")
+	url = weburl.WithoutQuery(url)
 	switch strings.ToLower(path.Ext(url)) {
 	case ".ico", ".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".woff", ".woff2", ".ttf", ".otf",
 		".css", ".js", ".json", ".webmanifest", ".mp3", ".mp4", ".ogg", ".webm", ".vtt", ".pdf":

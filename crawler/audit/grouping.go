@@ -212,13 +212,13 @@ func (w *walk) targetKey(f *Finding) string {
 }
 
 func linkKey(url string) string {
-	path, _, _ := strings.Cut(weburl.Target(weburl.Key(url)), "?")
+	path := weburl.WithoutQuery(weburl.Target(weburl.Key(url)))
 	return "link " + siteName(url) + path
 }
 
 // sectionOf returns a URL's site and the first folder that it lies within. Numbered folders, such as years, are one section.
 func sectionOf(url string) string {
-	path, _, _ := strings.Cut(weburl.Target(weburl.Key(url)), "?")
+	path := weburl.WithoutQuery(weburl.Target(weburl.Key(url)))
 	folder, rest, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 	switch {
 	case rest == "" || strings.HasSuffix(folder, ".php"): // a script with a path after it is no folder

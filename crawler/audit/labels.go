@@ -180,7 +180,7 @@ func topFolder(address string) string {
 
 // commonFolder returns the longest folder that holds both.
 func commonFolder(a, b string) string {
-	a, _, _ = strings.Cut(a, "?")
+	a = weburl.WithoutQuery(a)
 	a, _, _ = strings.Cut(a, "#")
 	same := 0
 	for same < min(len(a), len(b)) && a[same] == b[same] {

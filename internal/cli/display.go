@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/internal/pipeline"
 )
 
 const (
@@ -88,9 +89,9 @@ func (d *display) follow(progress func() frontier.Progress) (stop func()) {
 	done := make(chan struct{})
 	var running sync.WaitGroup
 	running.Go(func() {
-		var speed speedometer
+		var speed pipeline.Speedometer
 		// The rate is measured from when the run is open, as a resumed one has counts from the start.
-		for !speed.begin(progress(), time.Now()) {
+		for !speed.Begin(progress().Counts, time.Now()) {
 			select {
 			case <-done:
 				return
@@ -102,7 +103,7 @@ func (d *display) follow(progress func() frontier.Progress) (stop func()) {
 			case <-done:
 				return
 			case now := <-ticker.C:
-				d.show(speed.read(progress(), now))
+				d.show(readStatus(&speed, progress(), now))
 			}
 		}
 	})

@@ -22,20 +22,12 @@ func (p *Process) robotsAgentsCommand() *cobra.Command {
 	}
 	var format report.Format
 	addFormatFlag(command, &format)
-	s := p.liveSettings(command)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := s.complete(p.Getenv); err != nil {
-			return err
-		}
-		source, err := p.readRobots(command.Context(), s, args[0])
-		if err != nil {
-			return err
-		}
+	p.runOnRobots(command, func(source *robotsSource, _ []string) error {
 		if err := source.unreachable(); err != nil {
 			return err
 		}
 		return p.writeAgents(source.as(robots.Google), format)
-	}
+	})
 	return command
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -100,7 +99,7 @@ func (r *robotsSource) lint() []robots.Problem {
 	if r.fetched == nil {
 		return append(robots.LintName(filepath.Base(r.name)), r.file.Lint()...)
 	}
-	path, _, _ := strings.Cut(weburl.Target(r.url), "?")
+	path := weburl.WithoutQuery(weburl.Target(r.url))
 	problems := robots.LintPath(path)
 	if err := r.unreachable(); err != nil {
 		problems = append(problems, robots.Problem{

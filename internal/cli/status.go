@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/politely/politely/frontier"
+	"github.com/politely/politely/internal/pipeline"
 )
 
 // A status is progress as people want it.
@@ -56,57 +57,22 @@ func describePace(pace *frontier.Pace) string {
 	return text
 }
 
+// The rate is measured over these spans.
 const (
 	fixedPaceSpan = time.Minute
 	autoPaceSpan  = 5 * time.Second
 )
 
-// A speedometer measures over one to two of those spans, so that it follows a change of pace.
-type speedometer struct{ older, newer sample }
-
-type sample struct {
-	at    time.Time
-	done  int
-	asked int // of those; the others were carried from an earlier run
-}
-
-func newSample(progress frontier.Progress, now time.Time) sample {
-	done := progress.Fetched + progress.Failed
-	return sample{at: now, done: done, asked: done - progress.Carried}
-}
-
-// begin takes the first sample, and reports whether it could: not before the run has been opened.
-func (m *speedometer) begin(progress frontier.Progress, now time.Time) bool {
-	m.older = newSample(progress, now)
-	m.newer = m.older
-	return progress.URLs > 0
-}
-
-func (m *speedometer) add(current sample, span time.Duration) {
-	if current.done < m.older.done { // URLs have been queued again
-		m.older = current
-		m.newer = current
-	} else if current.at.Sub(m.newer.at) > span {
-		m.older = m.newer
-		m.newer = current
-	}
-}
-
-func (m *speedometer) read(progress frontier.Progress, now time.Time) status {
-	current := newSample(progress, now)
-	s := status{done: current.done, queued: progress.Queued, disallowed: progress.Disallowed}
-	s.pace = progress.Pace
+// readStatus takes a speedometer that has begun.
+func readStatus(speedometer *pipeline.Speedometer, progress frontier.Progress, now time.Time) status {
 	span := fixedPaceSpan
-	if s.pace != nil {
+	if progress.Pace != nil {
 		span = autoPaceSpan
 	}
-	m.add(current, span)
-	s.isTooEarly = s.done == m.older.done && now.Sub(m.older.at) < logInterval/2
-	if s.done > m.older.done {
-		seconds := now.Sub(m.older.at).Seconds()
-		s.rate = float64(max(current.asked-m.older.asked, 0)) / seconds
-		s.left = time.Duration(seconds*float64(s.queued)/float64(s.done-m.older.done)) * time.Second
-	}
+	speed := speedometer.Read(progress.Counts, now, span)
+	s := status{done: speed.Done, queued: progress.Queued, disallowed: progress.Disallowed, rate: speed.Rate, pace: progress.Pace}
+	s.isTooEarly = speed.TimePerURL == 0 && speed.Covers < logInterval/2
+	s.left = (time.Duration(s.queued) * speed.TimePerURL).Truncate(time.Second)
 	var tooShortToTell time.Duration
 	if s.pace != nil {
 		tooShortToTell = time.Second // the pace says it all

@@ -71,7 +71,7 @@ func (v *visitor) observe(request *scheduler.Request, sent []string, response *s
 	v.renew(answer.cookies, sent)
 	if trial := v.trials[key]; trial != nil {
 		delete(v.trials, key)
-		if withoutQuery(answer.to) != withoutQuery(trial.to) { // a query may hold a new nonce each time
+		if weburl.WithoutQuery(answer.to) != weburl.WithoutQuery(trial.to) { // a query may hold a new nonce each time
 			v.kept.add(trial.cookies...)
 		}
 		return false
@@ -93,11 +93,6 @@ func (v *visitor) observe(request *scheduler.Request, sent []string, response *s
 func mayTestCookies(from *scheduler.Request, target string) bool {
 	namesCookies := strings.Contains(strings.ToLower(weburl.Target(target)), "cookie")
 	return from.IsStart() || namesCookies || weburl.PointsBack(weburl.Key(from.URL()), target)
-}
-
-func withoutQuery(url string) string {
-	path, _, _ := strings.Cut(url, "?")
-	return path
 }
 
 // renew lets a site put off a kept cookie's expiry. A new value would let one page change how the next is seen.

@@ -15,7 +15,6 @@ const (
 	AttrAriaLabelledby
 	AttrCharset
 	AttrClass
-	AttrColspan
 	AttrContent
 	AttrData
 	AttrDataLazySrc
@@ -30,30 +29,26 @@ const (
 	AttrItemprop
 	AttrLang
 	AttrName
-	AttrOpen
 	AttrPoster
 	AttrProperty
 	AttrRel
 	AttrRole
-	AttrRowspan
 	AttrShadowrootmode
 	AttrSrc
 	AttrSrcset
-	AttrStart
 	AttrStyle
 	AttrTitle
 	AttrType
-	AttrValue
 	AttrXLinkHref
 	AttrXMLLang
 )
 
 // attrNames is in the order of the constants.
 var attrNames = []string{
-	"", "action", "alt", "aria-hidden", "aria-label", "aria-labelledby", "charset", "class", "colspan", "content", "data",
+	"", "action", "alt", "aria-hidden", "aria-label", "aria-labelledby", "charset", "class", "content", "data",
 	"data-lazy-src", "data-lazy-srcset", "data-src", "data-srcset", "hidden", "href", "hreflang", "http-equiv", "id",
-	"itemprop", "lang", "name", "open", "poster", "property", "rel", "role", "rowspan", "shadowrootmode", "src", "srcset",
-	"start", "style", "title", "type", "value", "xlink:href", "xml:lang",
+	"itemprop", "lang", "name", "poster", "property", "rel", "role", "shadowrootmode", "src", "srcset",
+	"style", "title", "type", "xlink:href", "xml:lang",
 }
 
 var attrTable = newNameTable(attrNames)

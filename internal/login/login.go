@@ -85,6 +85,6 @@ func IsActionText(text string) bool {
 
 // IsLoginURL reports whether a canonical URL looks like a place to sign in.
 func IsLoginURL(address string) bool {
-	address, _, _ = strings.Cut(address, "?")
+	address = weburl.WithoutQuery(address)
 	return loginName.MatchString(strings.ToLower(address))
 }

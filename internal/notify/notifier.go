@@ -14,7 +14,7 @@ import (
 const (
 	// The terminal and the webhook each have their own record, so that a start
 	// by hand, without the webhook, takes no news away from it.
-	ledgerRecord  = "alerts"
+	alertsRecord  = "alerts"
 	failingRecord = "failing"
 	sendingLock   = "sending"
 
@@ -38,7 +38,7 @@ func (n *Notifier) Keep(ctx context.Context, o *Outcome) error {
 	if n.Webhook.URL == "" {
 		return nil
 	}
-	err := updateRecord(ctx, n, ledgerRecord, func(l *ledger) { l.enter(o, n.AlertOn) })
+	err := updateRecord(ctx, n, alertsRecord, func(l *alertLog) { l.enter(o, n.AlertOn) })
 	if err != nil {
 		return fmt.Errorf("keep the alert: %w", err)
 	}
@@ -127,7 +127,7 @@ func (n *Notifier) sendInOrder(ctx context.Context, retries int) error {
 			n.Log.Error("gave up an alert that the webhook refuses", "cause", refusal)
 			refusal = nil
 		}
-		if err := updateRecord(ctx, n, ledgerRecord, func(l *ledger) { l.removeThrough(alert.ID) }); err != nil {
+		if err := updateRecord(ctx, n, alertsRecord, func(l *alertLog) { l.removeThrough(alert.ID) }); err != nil {
 			return err
 		}
 	}
@@ -145,12 +145,12 @@ func (n *Notifier) post(ctx context.Context, alert Alert, retries int) error {
 func (n *Notifier) backlog(ctx context.Context) ([]Alert, error) {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	l, err := runstate.ReadJSON[ledger](ctx, n.Store, n.Site, ledgerRecord)
+	l, err := runstate.ReadJSON[alertLog](ctx, n.Store, n.Site, alertsRecord)
 	return l.Backlog, err
 }
 
 // updateRecord goes on after Ctrl-C, since what has happened must still be recorded.
-func updateRecord[Record ledger | bool](ctx context.Context, n *Notifier, name string, update func(*Record)) error {
+func updateRecord[Record alertLog | bool](ctx context.Context, n *Notifier, name string, update func(*Record)) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
 	return runstate.UpdateJSON(ctx, n.Store, n.Site, name, func(record *Record) error {

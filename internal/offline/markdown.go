@@ -31,7 +31,7 @@ func (e *Exporter) Markdown(ctx context.Context, path string) (summary Summary, 
 	}
 	defer func() { _ = out.root.Close() }() // it was only a handle
 	siteKey := e.run.Run().Site.Key()
-	err = e.inParallel(ctx, func(w *workshop) error {
+	err = e.inParallel(ctx, func(w *workerPool) error {
 		return e.eachPage(ctx, func(record *storage.Record) error {
 			if !hasMarkdown(record) {
 				return nil

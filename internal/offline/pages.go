@@ -32,7 +32,7 @@ func (e *Exporter) Pages(
 
 	table := columns.Flat(slices.Concat(x.stored, x.added))
 	err = report.WritePageRows(out, format, table, func(write func(*columns.Row) error) error {
-		return e.inParallel(ctx, func(w *workshop) error {
+		return e.inParallel(ctx, func(w *workerPool) error {
 			return report.EachPageRow(ctx, e.run, searchEngine, func(row *columns.Row) error { return w.add(x.jobFor(*row, write)) })
 		})
 	})

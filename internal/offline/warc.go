@@ -46,7 +46,7 @@ func (e *Exporter) WARC(ctx context.Context, out io.Writer, archive Archive) (su
 	if err := warc.writeInfo(out, e.run.Run()); err != nil {
 		return summary, err
 	}
-	err = e.inParallel(ctx, func(w *workshop) error {
+	err = e.inParallel(ctx, func(w *workerPool) error {
 		return e.eachPage(ctx, func(record *storage.Record) error {
 			// If the run's own answer proves nothing, the last that did goes before it, under its own date.
 			for _, page := range []*storage.Page{record.LastGood, &record.Page} {

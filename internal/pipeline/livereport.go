@@ -17,6 +17,7 @@ const (
 	firstReportAfter = 5 * time.Second
 	reportInterval   = 15 * time.Second // at least
 	reportTimeShare  = 0.05
+	reportSpeedSpan  = 150 * time.Second
 )
 
 // reportDuringCrawl keeps the report up to date until stop is called. Such a report
@@ -36,7 +37,8 @@ func (p *Pipeline) reportDuringCrawl(ctx context.Context, earlier []storage.Run)
 
 func (p *Pipeline) refreshReport(ctx context.Context, earlier []storage.Run) {
 	schedule := reportSchedule{started: time.Now()}
-	var pace paceMeter
+	var speedometer Speedometer
+	isOpen := false
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	for announced := false; ; {
@@ -47,11 +49,14 @@ func (p *Pipeline) refreshReport(ctx context.Context, earlier []storage.Run) {
 		}
 		now := time.Now()
 		counts := p.Crawl.Progress().Counts
-		pace.add(now, counts)
+		if !isOpen {
+			isOpen = speedometer.Begin(counts, now)
+		}
+		speed := speedometer.Read(counts, now, reportSpeedSpan)
 		if !schedule.isDue(now, counts) {
 			continue
 		}
-		err := p.writeLiveReport(ctx, earlier, pace.timePerURL())
+		err := p.writeLiveReport(ctx, earlier, speed.TimePerURL)
 		schedule.record(now, time.Since(now), counts)
 		if err != nil { // the last report will say if the cause lasts
 			p.Log.Debug("could not refresh the report", "cause", err)
@@ -90,8 +95,6 @@ func (p *Pipeline) writeLiveReport(ctx context.Context, earlier []storage.Run, t
 	return p.replaceReport(run.Run(), earlier, func(out io.Writer) error { return summary.WriteHTML(ctx, out) })
 }
 
-func urlsDone(counts storage.Counts) int { return counts.Fetched + counts.Failed }
-
 // A reportSchedule keeps the time spent on reports within its share of the crawl's.
 type reportSchedule struct {
 	started time.Time
@@ -123,32 +126,4 @@ func (s *reportSchedule) record(at time.Time, took time.Duration, counts storage
 	s.last = at
 	s.lastTook = took
 	s.lastDone = urlsDone(counts)
-}
-
-// A paceMeter measures the crawl's pace over its last few minutes.
-type paceMeter struct{ samples []paceSample }
-
-type paceSample struct {
-	at   time.Time
-	done int
-}
-
-func (m *paceMeter) add(at time.Time, counts storage.Counts) {
-	const window = 300
-	if counts.URLs > 0 { // the run is open, so the counts of a resumed one are in
-		m.samples = append(m.samples[max(len(m.samples)-window, 0):], paceSample{at, urlsDone(counts)})
-	}
-}
-
-// timePerURL is 0 while it is unknown.
-func (m *paceMeter) timePerURL() time.Duration {
-	if len(m.samples) == 0 {
-		return 0
-	}
-	first := m.samples[0]
-	last := m.samples[len(m.samples)-1]
-	if last.done <= first.done {
-		return 0
-	}
-	return last.at.Sub(first.at) / time.Duration(last.done-first.done)
 }

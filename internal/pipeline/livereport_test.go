@@ -41,15 +41,3 @@ func TestAFastCrawlHasAnEarlyReportUnlessItIsAboutToEnd(t *testing.T) {
 	counts.Queued = 50_000
 	assert.True(t, schedule.isDue(time.Unix(1, 0), counts))
 }
-
-func TestThePaceLeavesOutWhatEarlierStartsDid(t *testing.T) {
-	var meter paceMeter
-	meter.add(time.Unix(0, 0), storage.Counts{})
-	counts := storage.Counts{Fetched: 1000}
-	counts.URLs = 2000
-	meter.add(time.Unix(1, 0), counts)
-	assert.Zero(t, meter.timePerURL())
-	counts.Fetched += 5
-	meter.add(time.Unix(11, 0), counts)
-	assert.Equal(t, 2*time.Second, meter.timePerURL())
-}

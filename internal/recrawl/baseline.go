@@ -15,8 +15,8 @@ import (
 )
 
 // A Baseline is what was known and told of a site before a run. It supplies
-// validators, the records that a 304 stands for, and those that the run carries
-// on for want of evidence. Trouble in reading it costs a full fetch, and never this run.
+// validators, the records that a 304 stands for, and the last good one for a result
+// that proves nothing. Trouble in reading it costs a full fetch, and never this run.
 type Baseline struct {
 	// Schedule says which URLs need no request.
 	Schedule *Schedule

@@ -3,10 +3,10 @@ package recrawl
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/politely/politely/internal/columns"
 	"github.com/politely/politely/internal/runstate"
+	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
 )
 
@@ -134,9 +134,9 @@ func (p poll) hasTurned(a answer) bool {
 }
 
 func (p poll) sharesTarget(a answer) bool {
-	target := withoutQuery(a.now.RedirectTo)
+	target := weburl.WithoutQuery(a.now.RedirectTo)
 	return target != "" && slices.ContainsFunc(p, func(other answer) bool {
-		return other.known.url != a.known.url && withoutQuery(other.now.RedirectTo) == target
+		return other.known.url != a.known.url && weburl.WithoutQuery(other.now.RedirectTo) == target
 	})
 }
 
@@ -145,11 +145,6 @@ func (p poll) sharesPage(a answer) bool {
 		isOtherReplaced := other.known.url != a.known.url && other.turnAtLanding() == runstate.CauseSamePage
 		return isOtherReplaced && lookAlike(a.landing, other.landing)
 	})
-}
-
-func withoutQuery(url string) string {
-	url, _, _ = strings.Cut(url, "?")
-	return url
 }
 
 // outage returns nil unless enough pages have turned. The witness always counts: a default virtual host has one page, and 404s.

@@ -2,8 +2,8 @@ package recrawl
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/politely/politely/internal/weburl"
 	"github.com/politely/politely/storage"
 	"github.com/politely/politely/storage/facts"
 )
@@ -21,7 +21,7 @@ func mayLackContent(page, known *storage.Page) bool {
 // hasNewGap passes over queries, which often hold the time.
 func hasNewGap(now, before *facts.Rendering) bool {
 	fileOf := func(gap facts.Gap) string {
-		file, _, _ := strings.Cut(gap.URL, "?")
+		file := weburl.WithoutQuery(gap.URL)
 		return file
 	}
 	return slices.ContainsFunc(now.Gaps, func(gap facts.Gap) bool {

@@ -101,7 +101,7 @@ func hasChanged(role queue.Role, before, now *storage.Page) bool {
 	if before.Outcome != storage.Fetched || !isAnswer(now) || now.NotModified {
 		return false
 	}
-	if before.Status != now.Status || withoutQuery(before.RedirectTo) != withoutQuery(now.RedirectTo) {
+	if before.Status != now.Status || weburl.WithoutQuery(before.RedirectTo) != weburl.WithoutQuery(now.RedirectTo) {
 		return true
 	}
 	if role != queue.RolePage || !now.OK() || now.PartlyRendered() {

@@ -39,12 +39,12 @@ type knownPage struct {
 	page *storage.Page
 }
 
-// A Sign is what one result says of the site as a whole.
-type Sign uint8
+// A SiteHealth is what one result says of the site as a whole.
+type SiteHealth uint8
 
 // A result that is a Suspect, or comes after one, must wait for one that is Healthy, or for a [Watch.CheckOutage].
 const (
-	Unwatched Sign = iota
+	Unwatched SiteHealth = iota
 	Neutral
 	Healthy  // a known page is still itself
 	Suspect  // a known page has turned
@@ -92,7 +92,7 @@ func (w *Watch) setWitness(witness knownPage) {
 }
 
 // Judge may be called on a nil watch.
-func (w *Watch) Judge(task *queue.Task, page *storage.Page) Sign {
+func (w *Watch) Judge(task *queue.Task, page *storage.Page) SiteHealth {
 	if w == nil || task.Role != queue.RolePage || task.Host() != w.host {
 		return Unwatched
 	}
@@ -108,10 +108,10 @@ func (w *Watch) Judge(task *queue.Task, page *storage.Page) Sign {
 		return Neutral // nothing is lost by it
 	}
 	record := w.baseline.find(task.URL, task.Role)
-	return signOf(&record, page)
+	return healthOf(&record, page)
 }
 
-func signOf(earlier *storage.Record, now *storage.Page) Sign {
+func healthOf(earlier *storage.Record, now *storage.Page) SiteHealth {
 	known := earlier.Known()
 	switch {
 	case !known.OK() && isMissing(known) != isMissing(now): // a link has broken, or seems mended

@@ -111,7 +111,7 @@ func redirectOf(pageURL string, result *Result) string {
 }
 
 func route(url string) string {
-	path, _, _ := strings.Cut(url, "?")
+	path := weburl.WithoutQuery(url)
 	return strings.TrimSuffix(path, "/")
 }
 

@@ -35,8 +35,8 @@ type Summary struct {
 	note       *audit.NoteWriter
 	tally      *audit.Tally
 
-	findings    keptList[audit.Finding]
-	differences keptList[diff.Difference] // but for the new findings
+	findings    cappedList[audit.Finding]
+	differences cappedList[diff.Difference] // but for the new findings
 }
 
 type groupKey struct {
@@ -55,8 +55,8 @@ func NewSummary(ctx context.Context, c *compare.Comparison) (*Summary, error) {
 		Run: a.Run().Run(), Agent: a.Settings().Agent, tally: tally,
 		audit: a, note: a.NewNoteWriter(), comparison: c, groups: map[groupKey]*Group{},
 	}
-	s.findings.limit = maxKeptFindings
-	s.differences.limit = maxKeptDifferences
+	s.findings.limit = maxCachedFindings
+	s.differences.limit = maxCachedDifferences
 	if c.From != nil {
 		s.Diff = emptyDiffSummary(c)
 	}

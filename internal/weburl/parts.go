@@ -30,8 +30,14 @@ func Target(url string) string { return url[len(Origin(url)):] }
 
 // Folder returns the URL up to the last slash of its path.
 func Folder(url string) string {
-	path, _, _ := strings.Cut(url, "?")
+	path := WithoutQuery(url)
 	return path[:strings.LastIndexByte(path, '/')+1]
+}
+
+// WithoutQuery returns the URL up to its "?". It also takes a target.
+func WithoutQuery(url string) string {
+	before, _, _ := strings.Cut(url, "?")
+	return before
 }
 
 // IsHTTPS reports whether the scheme is https.

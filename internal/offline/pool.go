@@ -31,8 +31,8 @@ type batch struct {
 	done chan error
 }
 
-// A workshop works on jobs in parallel, and holds only a few batches at a time.
-type workshop struct {
+// A workerPool works on jobs in parallel, and holds only a few batches at a time.
+type workerPool struct {
 	ctx     context.Context
 	run     storage.Reader
 	filling batch
@@ -40,9 +40,9 @@ type workshop struct {
 }
 
 // inParallel has the jobs done that addAll adds. No goroutine outlives it.
-func (e *Exporter) inParallel(ctx context.Context, addAll func(*workshop) error) error {
+func (e *Exporter) inParallel(ctx context.Context, addAll func(*workerPool) error) error {
 	ctx, cancel := context.WithCancel(ctx)
-	w := &workshop{ctx: ctx, run: e.run}
+	w := &workerPool{ctx: ctx, run: e.run}
 	defer func() {
 		cancel()
 		for _, b := range w.started {
@@ -56,7 +56,7 @@ func (e *Exporter) inParallel(ctx context.Context, addAll func(*workshop) error)
 	return w.finishAllBut(0)
 }
 
-func (w *workshop) add(j *job) error {
+func (w *workerPool) add(j *job) error {
 	const maxJobs, maxSize = 64, 1 << 20
 	w.filling.jobs = append(w.filling.jobs, j)
 	if len(j.parts) > 0 {
@@ -69,7 +69,7 @@ func (w *workshop) add(j *job) error {
 	return w.finishAllBut(runtime.GOMAXPROCS(0) + 1) // one more, so that no core waits for the oldest
 }
 
-func (w *workshop) start() {
+func (w *workerPool) start() {
 	b := w.filling
 	w.filling = batch{}
 	b.done = make(chan error, 1)
@@ -77,7 +77,7 @@ func (w *workshop) start() {
 	go func() { b.done <- w.workOn(b.jobs) }()
 }
 
-func (w *workshop) finishAllBut(count int) error {
+func (w *workerPool) finishAllBut(count int) error {
 	for len(w.started) > count {
 		oldest := w.started[0]
 		w.started[0] = batch{}
@@ -94,7 +94,7 @@ func (w *workshop) finishAllBut(count int) error {
 	return nil
 }
 
-func (w *workshop) workOn(jobs []*job) error {
+func (w *workerPool) workOn(jobs []*job) error {
 	var ids []facts.BodyID
 	for _, j := range jobs {
 		ids = append(ids, j.parts...)
@@ -119,7 +119,7 @@ func (w *workshop) workOn(jobs []*job) error {
 }
 
 // workAroundDamage takes the jobs one by one, so that a damaged body costs only its own page.
-func (w *workshop) workAroundDamage(jobs []*job, damage error) error {
+func (w *workerPool) workAroundDamage(jobs []*job, damage error) error {
 	if len(jobs) == 1 {
 		jobs[0].failure = damage
 		return nil

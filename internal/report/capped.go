@@ -9,36 +9,36 @@ import (
 
 // A summary keeps what it has summed up, so that a report need not work it out again. These bound the memory for that.
 const (
-	maxKeptFindings    = 100_000
-	maxKeptDifferences = 20_000
+	maxCachedFindings    = 100_000
+	maxCachedDifferences = 20_000
 )
 
-// A keptList holds all the items that it is given or, if they pass its limit, none.
-type keptList[Item any] struct {
+// A cappedList holds all the items that it is given or, if they pass its limit, none.
+type cappedList[Item any] struct {
 	limit, count int
 	chunks       [][]Item // growing one slice would copy them again and again
 }
 
-func (k *keptList[Item]) add(item *Item) {
+func (l *cappedList[Item]) add(item *Item) {
 	const chunkSize = 256
-	k.count++
-	if !k.isWhole() {
-		k.chunks = nil
+	l.count++
+	if !l.isWhole() {
+		l.chunks = nil
 		return
 	}
-	if k.count%chunkSize == 1 {
-		k.chunks = append(k.chunks, make([]Item, 0, chunkSize))
+	if l.count%chunkSize == 1 {
+		l.chunks = append(l.chunks, make([]Item, 0, chunkSize))
 	}
-	last := &k.chunks[len(k.chunks)-1]
+	last := &l.chunks[len(l.chunks)-1]
 	*last = append(*last, *item)
 }
 
-func (k *keptList[Item]) isWhole() bool { return k.count <= k.limit }
+func (l *cappedList[Item]) isWhole() bool { return l.count <= l.limit }
 
 // each gives visit a copy of each item.
-func (k *keptList[Item]) each(visit func(*Item) error) error {
+func (l *cappedList[Item]) each(visit func(*Item) error) error {
 	var item Item
-	for _, chunk := range k.chunks {
+	for _, chunk := range l.chunks {
 		for _, item = range chunk {
 			if err := visit(&item); err != nil {
 				return err

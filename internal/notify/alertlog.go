@@ -10,9 +10,9 @@ import (
 // maxBacklog bounds the alerts that wait for one site's webhook.
 const maxBacklog = 20
 
-// A ledger is the site record of what the webhook has been told, or is still
+// An alertLog is the site record of what the webhook has been told, or is still
 // to be told. It never holds the webhook's URL or secret.
-type ledger struct {
+type alertLog struct {
 	// Failing says that the last alert was a failure, and Cause of what kind.
 	Failing bool   `json:"failing,omitempty"`
 	Cause   string `json:"cause,omitempty"`
@@ -24,7 +24,7 @@ type ledger struct {
 
 // enter adds an alert if the outcome is news. Entering an outcome again, as each
 // process of a shared run does, adds nothing.
-func (l *ledger) enter(o *Outcome, alertOn audit.Severity) {
+func (l *alertLog) enter(o *Outcome, alertOn audit.Severity) {
 	switch {
 	case o.Failure != nil:
 		l.enterFailure(o)
@@ -33,7 +33,7 @@ func (l *ledger) enter(o *Outcome, alertOn audit.Severity) {
 	}
 }
 
-func (l *ledger) enterFailure(o *Outcome) {
+func (l *alertLog) enterFailure(o *Outcome) {
 	cause := o.failureCause()
 	if !l.Failing || l.Cause != cause {
 		l.add(newAlert(Failure, o))
@@ -42,7 +42,7 @@ func (l *ledger) enterFailure(o *Outcome) {
 	l.Cause = cause
 }
 
-func (l *ledger) enterSuccess(o *Outcome, alertOn audit.Severity) {
+func (l *alertLog) enterSuccess(o *Outcome, alertOn audit.Severity) {
 	hasFindings := o.newFindings(alertOn) > 0
 	switch {
 	case l.Failing && l.Run == o.Run.ID: // a start failed after it had told the findings
@@ -64,7 +64,7 @@ func (l *ledger) enterSuccess(o *Outcome, alertOn audit.Severity) {
 
 // add makes room by folding the second alert into the third. The first stays
 // as it is, since a receiver may have got it without being able to say so.
-func (l *ledger) add(alert Alert) {
+func (l *alertLog) add(alert Alert) {
 	l.Backlog = append(l.Backlog, alert)
 	if len(l.Backlog) > maxBacklog {
 		l.Backlog[2].absorb(&l.Backlog[1])
@@ -73,7 +73,7 @@ func (l *ledger) add(alert Alert) {
 }
 
 // removeThrough removes an alert and those before it.
-func (l *ledger) removeThrough(id string) {
+func (l *alertLog) removeThrough(id string) {
 	at := slices.IndexFunc(l.Backlog, func(alert Alert) bool { return alert.ID == id })
 	l.Backlog = l.Backlog[at+1:]
 }

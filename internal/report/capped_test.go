@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestAListKeepsAllOrNothing(t *testing.T) {
-	list := keptList[int]{limit: 600}
+func TestACappedListHoldsAllOrNothing(t *testing.T) {
+	list := cappedList[int]{limit: 600}
 	var added, kept []int
 	for n := range list.limit {
 		list.add(&n)
