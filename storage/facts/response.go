@@ -17,7 +17,7 @@ type Response struct {
 	IsSitemap    bool          // it was asked for as a page, and is a sitemap, which has a record of its own
 	ETag         string
 	LastModified string
-	// Rested counts the runs in a row in which a 304 has confirmed the record.
+	// Rested counts the runs in a row that have not read the response anew: they got a 304, or did not ask.
 	Rested int
 	// Needs200 says that the server's 304s leave out directives that it sends with the page.
 	Needs200 bool
