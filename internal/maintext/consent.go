@@ -22,6 +22,8 @@ func (c *Chooser) isCookieBanner(box *outline.Box, p *part) bool {
 	switch {
 	case isNamed && c.hasBannerName(box):
 		return true
+	case !p.hasControl && c.titleHas("ookie"): // the site's policy
+		return false
 	case isNamed && box.Regions&landmarks == 0 && c.size(box) < longestBanner && c.meanChance(box) < model.Certain/2:
 		return true
 	case isNamed && c.size(box) < longestBanner, p.hasControl && c.size(box) < longestUnnamed && box.End-box.First <= 6:
@@ -29,6 +31,10 @@ func (c *Chooser) isCookieBanner(box *outline.Box, p *part) bool {
 	default:
 		return false
 	}
+}
+
+func (c *Chooser) titleHas(text string) bool {
+	return c.title >= 0 && bytes.Contains(c.page.Text(&c.page.Blocks[c.title]), []byte(text))
 }
 
 func (c *Chooser) hasBannerName(box *outline.Box) bool {

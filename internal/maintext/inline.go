@@ -194,6 +194,7 @@ func (c *copier) endLine() {
 	if last := c.line.LastChild; last != nil && isBreak(last) {
 		c.line.RemoveChild(last)
 	}
+	fitEmphasis(c.line)
 	c.line = nil
 }
 

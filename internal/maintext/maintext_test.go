@@ -71,6 +71,33 @@ func TestText(t *testing.T) {
 			"Tea\nMind the steam.\nBoil water.",
 		},
 		"a question on a button": {"<main><h1>FAQ</h1><button>Why?</button><p>Because.</p><button>Share</button>", "FAQ\nWhy?\nBecause."},
+		"IDs made from headings": {
+			"<main><h1>API</h1><div id=navigation><h2>Navigation</h2><p>Use the keys.</div><div id=comments><h2>2. Comments</h2>" +
+				"<p>They begin with a hash.</div><div id=sidebar><h2>About</h2><p>Our firm.</div></main>",
+			"API\nNavigation\nUse the keys.\n2. Comments\nThey begin with a hash.",
+		},
+		"a note":               {"<main><h1>API</h1><p>Log in.<aside class=warning>Tokens expire.</aside></main>", "API\nLog in.\nTokens expire."},
+		"a quotation's source": {"<h1>Art</h1><blockquote>Less is more.<footer>Mies</footer></blockquote>", "Art\nLess is more.\nMies"},
+		"a closed accordion and a tab": {
+			"<main><h1>FAQ</h1><h2><button>Returns</button></h2><div hidden>In 30 days.</div><div role=tabpanel hidden>By post.</div><p hidden>No",
+			"FAQ\nReturns\nIn 30 days.\nBy post.",
+		},
+		"a price in a form":       {"<main><h1>Tea</h1><form action=/cart/add><p>€19</p><button>Buy</button></form><p>Green.", "Tea\n€19\nGreen."},
+		"a price beside the text": {"<main><h1>Tea</h1><p>Green.<aside><p class=price>€19<p>In stock</aside>", "Tea\nGreen.\n€19\nIn stock"},
+		"icons and formulas": {
+			"<p><i class=material-icons>check</i>Let <span class=katex-mathml>y</span><span class=katex-html>y</span> be.", "Let y be.",
+		},
+		"a check list": {"<main><h1>Buns</h1><ul><li><label><input type=checkbox>Flour</label></ul><p>Bake.", "Buns\nFlour\nBake."},
+		"a cookie policy": {
+			"<main><h1>Cookie policy</h1><div class=cookie-policy><p>We use cookies for your basket.</div></main>",
+			"Cookie policy\nWe use cookies for your basket.",
+		},
+		"a hero above main": {
+			"<header class=hero><h1>About</h1><p>Since 1902.</header><main><p>We began in a small shop by the river.</main>",
+			"About\nSince 1902.\nWe began in a small shop by the river.",
+		},
+		"a menu of dishes": {"<h1>Lunch</h1><div class=menu><p>Soup, €5</div><p>We are open daily from noon.", "Lunch\nSoup, €5\nWe are open daily from noon."},
+		"raised digits":    {"<p>10<sup>-6</sup> m for $19<sup>99</sup>, 1<sup>st</sup>", "10⁻⁶ m for $19⁹⁹, 1st"},
 		"a list of links": {
 			"<nav><a href=/>Home</a></nav><h1>Index</h1><ul><li><a href=a>Apples</a><li><a href=b>Pears</a></ul>", "Index\nApples\nPears",
 		},
@@ -94,6 +121,8 @@ var (
 		`<section id="comments"><h2>Leave Zed a comment</h2><form><label>Your Zed name <input></label><textarea>Zed</textarea>
 			<p>Zed will not publish your email address.</p><button>Post to Zed</button></form></section>`,
 		`<h3>Reply to Zed</h3><form action="/comment"><p>Zed moderates comments.</p><textarea></textarea><input type=submit></form>`,
+		`<p hidden>Zed has a long paragraph here, which no reader of the page is meant to see.</p>`,
+		`<div style="display: none"><p>Zed has a long paragraph here, which no reader of the page is meant to see.</p></div>`,
 		`<aside><h3>More from Zed</h3><ul><li><a href="/x">Ten Zed tips</a></ul></aside>`,
 	}
 	bottoms = []string{

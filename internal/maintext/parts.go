@@ -1,8 +1,6 @@
 package maintext
 
 import (
-	"bytes"
-
 	html "github.com/politely/politely/internal/htmltoken"
 	"github.com/politely/politely/internal/maintext/model"
 	"github.com/politely/politely/internal/maintext/outline"
@@ -26,11 +24,17 @@ type part struct {
 	inFlow  bool
 	isWhole bool  // a list or a table that is kept or dropped as one
 	linked  int64 // bytes of its text
+	// isChapter says that its ID is made from its heading, and chapters counts its children of that kind.
+	isChapter bool
+	chapters  int32
 	// These say what is in it. Layout is what no item or cell of data has: a heading, or a box of many blocks.
-	hasMain, hasLandmark, hasLayout, hasTable, hasControl bool
+	hasMain, hasLandmark, hasLayout, hasTable, hasControl, hasPrice bool
 }
 
-const landmarks = outline.Main | outline.Article
+const (
+	landmarks = outline.Main | outline.Article
+	unseen    = outline.Hidden | outline.Undisplayed
+)
 
 func (c *Chooser) markParts() {
 	boxes := c.page.Boxes
@@ -54,13 +58,16 @@ func (c *Chooser) markParts() {
 		if box.Own&declaredBy != 0 && p.role == doubtful && box.Regions&outline.NamedComments == 0 {
 			p.role = declared
 		}
+		if p.role == doubtful && c.isHero(box, p) {
+			p.role = declared
+		}
 		if !c.isFrame(box, p) {
 			p.role = min(p.role, c.greatestRole(box, p))
 		}
 		if declaredBy != 0 && c.isMargin(box, p) {
 			p.role = excluded
 		}
-		p.inFlow = isAuthored(box) && (parent.inFlow || c.isBody(&boxes[box.Parent]))
+		p.inFlow = (isAuthored(box) || c.isChapter(box) || c.isNote(box)) && (parent.inFlow || c.isBody(&boxes[box.Parent]))
 	}
 }
 
@@ -86,7 +93,7 @@ func (c *Chooser) declares(box *outline.Box) outline.Regions {
 
 // findTitle returns the first h1 that is not the site's name or hidden, and prefers one in the declared content.
 func (c *Chooser) findTitle() int32 {
-	const never = outline.Nav | outline.Dialog | outline.Hidden | outline.Undisplayed | outline.Aside | outline.Footer
+	const never = outline.Nav | outline.Dialog | unseen | outline.Aside | outline.Footer
 	best, bestRank := int32(-1), -1
 	for i := range c.page.Blocks {
 		block := &c.page.Blocks[i]
@@ -128,9 +135,14 @@ func (c *Chooser) noteContents(box *outline.Box, p, parent *part) {
 	case box.Tag == html.H1, box.Own&landmarks != 0, box.Own&outline.Heading != 0 && box.Regions&outline.Table == 0:
 		p.hasLayout = true
 	}
+	p.isChapter = c.isNamedAfterHeading(box)
+	if p.isChapter {
+		parent.chapters++
+	}
 	parent.linked += p.linked
 	parent.hasLayout = parent.hasLayout || p.hasLayout
 	parent.hasTable = parent.hasTable || p.hasTable
+	parent.hasPrice = parent.hasPrice || p.hasPrice || c.page.HasClass(box.Node, "price")
 	parent.hasMain = parent.hasMain || p.hasMain || box.Own&outline.Main != 0
 	parent.hasLandmark = parent.hasLandmark || p.hasLandmark || c.declares(box) != 0
 	parent.hasControl = parent.hasControl || p.hasControl || box.Own&outline.Control != 0
@@ -145,7 +157,8 @@ func (c *Chooser) isFrame(box *outline.Box, p *part) bool {
 		return true
 	case c.holdsTitle(box):
 		return box.Own&outline.Header == 0
-	case box.Own&(outline.NamedConsent|outline.NamedReplyForm|outline.Nav|outline.Dialog|outline.Hidden) != 0:
+	case box.Own&(outline.NamedConsent|outline.NamedReplyForm|outline.Nav|outline.Dialog|outline.Hidden) != 0,
+		box.Own&outline.Undisplayed != 0 && c.title >= 0:
 		return c.likely(box)*2 > c.likely(root) && c.likely(box) > 500*model.Certain
 	default:
 		return c.likely(box)*3 > c.likely(root)*2 && c.meanChance(box) > model.Certain/2
@@ -157,9 +170,10 @@ func (c *Chooser) greatestRole(box *outline.Box, p *part) role {
 	own := box.Own &^ c.harmless(box, p)
 	inContent := box.Regions&landmarks != 0
 	switch {
-	case own&(outline.Nav|outline.Dialog|outline.NamedReplyForm) != 0, c.isCookieBanner(box, p):
+	case own&(outline.Nav|outline.Dialog|outline.NamedReplyForm|unseen) != 0,
+		!c.isChapter(box) && c.isCookieBanner(box, p):
 		return excluded
-	case own&(outline.Form|outline.Control|outline.Hidden|outline.Undisplayed) != 0,
+	case own&(outline.Form|outline.Control) != 0,
 		own&(outline.Header|outline.Aside|outline.NamedSidebar|outline.NamedMenu) != 0,
 		own&(outline.Footer|outline.NamedFooter) != 0 && !inContent:
 		return furniture
@@ -168,34 +182,6 @@ func (c *Chooser) greatestRole(box *outline.Box, p *part) role {
 	default:
 		return declared
 	}
-}
-
-// harmless returns the regions that do not make this box furniture, as they would another.
-func (c *Chooser) harmless(box *outline.Box, p *part) (regions outline.Regions) {
-	parent := &c.page.Boxes[box.Parent]
-	inContent := box.Regions&landmarks != 0
-	isText := p.linked*2 < c.size(box)
-	if inContent || isText && (parent.Own&outline.NamedContent != 0 || parent.Tag == html.Section) {
-		regions |= outline.Header // that of an article
-	}
-	if inContent && isText {
-		regions |= outline.NamedMenu // that of a restaurant
-	}
-	if box.Own&outline.Aside != 0 && inContent && (isText && box.Regions&outline.Article != 0 || c.isFootnote(box)) {
-		regions |= outline.Aside
-	}
-	if box.Own&outline.Control != 0 && (box.Regions&outline.Heading != 0 || parent.Tag == html.Dt || c.isQuestion(box)) {
-		regions |= outline.Control // it unfolds an answer
-	}
-	return regions
-}
-
-func (c *Chooser) isQuestion(box *outline.Box) bool {
-	return box.End-box.First == 1 && bytes.HasSuffix(c.page.Text(&c.page.Blocks[box.First]), []byte("?"))
-}
-
-func (c *Chooser) isFootnote(box *outline.Box) bool {
-	return c.page.HasClass(box.Node, "footnote") || c.page.HasClass(box.Node, "footnote-list")
 }
 
 // isBody reports whether a box is mostly content, and has a good part of the page's.
@@ -208,7 +194,9 @@ func isAuthored(box *outline.Box) bool {
 	switch box.Tag {
 	case html.Pre, html.Code, html.Table, html.Thead, html.Tbody, html.Tr, html.Td, html.Th, html.Caption:
 		return true
-	case html.Div, html.Span, html.Form, html.Button, html.Aside, html.Footer, outline.Custom:
+	case html.Footer:
+		return box.Regions&outline.Quote != 0
+	case html.Div, html.Span, html.Form, html.Button, html.Aside, outline.Custom:
 		return false
 	default:
 		return !box.HasClass

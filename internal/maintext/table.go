@@ -2,6 +2,7 @@ package maintext
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	tags "github.com/politely/politely/internal/htmltoken"
@@ -29,7 +30,7 @@ func (c *copier) copyTable(element int32, to target) {
 	if isData {
 		c.findRows(&g, element)
 	}
-	if !isData || g.isLayout || g.width < 2 && len(g.rows) < 2 {
+	if !isData || g.isLayout || c.isLoneRowOfColumns(&g) {
 		c.copyChildren(element, to)
 		return
 	}
@@ -51,6 +52,15 @@ func (c *copier) copyTable(element int32, to target) {
 			}
 		}
 	}
+}
+
+// isLoneRowOfColumns reports whether a table has one row, which only frames a text or sets paragraphs side by side.
+func (c *copier) isLoneRowOfColumns(g *grid) bool {
+	hasParagraphs := func(cell int32) bool {
+		box := c.page.BoxOf(cell)
+		return cell != 0 && box != nil && box.End-box.First > 1
+	}
+	return len(g.rows) < 2 && (g.width < 2 || slices.ContainsFunc(g.rows[0], hasParagraphs))
 }
 
 // findRows fills the grid. What is in no cell, such as the caption, goes before the table.

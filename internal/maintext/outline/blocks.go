@@ -110,6 +110,8 @@ func (s *splitter) walkElement(element int32, around setting) {
 		s.breakLine(inListing)
 	case (node.Tag == html.Img || node.Tag == html.Hr) && !inListing:
 		page.Pictures = append(page.Pictures, Picture{Node: element})
+	case node.Tag == html.Sup:
+		s.raiseDigits(node)
 	case own&Link != 0:
 		s.link, s.newLink = element, true
 		s.block.LinksWithin = s.block.LinksWithin || bytes.HasPrefix(page.Attribute(element, html.AttrHref), []byte("#"))

@@ -13,6 +13,7 @@ type Box struct {
 	Depth        int32
 	First, End   int32   // the range of the blocks in it
 	Own, Regions Regions // those that it begins, and all that it is in
+	NamedByID    Regions // those of its own that only its ID suggests
 	HasClass     bool
 
 	names span
@@ -47,7 +48,7 @@ func (p *Page) makeBox(element int32) int32 {
 		case html.AttrID:
 			// The ID of a section is often made from its heading, and says nothing of its role.
 			if named := p.addNames(a.value); !p.isTitledPart(element) {
-				box.Own |= named
+				box.NamedByID = named
 			}
 		case html.AttrRole, html.AttrItemprop, html.AttrAriaLabel, html.AttrName: // a custom element has its own name there
 			p.addNames(a.value)
@@ -55,7 +56,8 @@ func (p *Page) makeBox(element int32) int32 {
 		}
 	}
 	box.names.end = int32(len(p.names))
-	box.Own |= p.declaredRegions(element)
+	box.NamedByID &^= box.Own
+	box.Own |= box.NamedByID | p.declaredRegions(element)
 	box.Regions = box.Own | p.Boxes[parent].Regions
 	node.Box = int32(len(p.Boxes))
 	p.Boxes = append(p.Boxes, box)

@@ -153,7 +153,8 @@ func hasStyle(style []byte, property, value string) bool {
 }
 
 // isOrnament reports whether an element is one that publishing tools add to content: the
-// anchor or edit link of a heading, line numbers, or a label that only screen readers get.
+// anchor or edit link of a heading, line numbers, a label that only screen readers get, the name of
+// an icon, or the second copy of a formula.
 func (p *Page) isOrnament(element int32, within Regions) bool {
 	if within&Preformatted != 0 {
 		if p.Nodes[element].Tag == html.Button || hasStyle(p.Attribute(element, html.AttrStyle), "user-select:", "none") {
@@ -165,7 +166,8 @@ func (p *Page) isOrnament(element int32, within Regions) bool {
 		class, classes, _ = bytes.Cut(classes, []byte(" "))
 		switch string(class) {
 		case "mw-editsection", "mw-jump-link", "printfooter", "mw-cite-backlink", "skip-link",
-			"linenos", "lineno", "linenumbers", "lnt", "line-numbers-rows":
+			"linenos", "lineno", "linenumbers", "lnt", "line-numbers-rows",
+			"katex-html", "material-icons", "material-icons-outlined", "material-symbols-outlined", "material-symbols-rounded":
 			return true
 		case "ln", "line-number":
 			return within&Preformatted != 0
