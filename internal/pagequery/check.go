@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/politely/politely/internal/runstate"
 	"github.com/politely/politely/robots"
 )
@@ -81,7 +83,7 @@ func parseCheck(declared runstate.PageCheck) (check Check, faultyKey string, err
 	case check.Require == "" && check.Forbid == "":
 		return check, "", errors.New("needs require or forbid, such as 'require: css:.price'")
 	}
-	check.urls = robots.NewPatterns([]string{check.URL})
+	check.urls = robots.NewPatterns([]string{check.URL, norm.NFC.String(check.URL)})
 	check.Expression, err = ParseExpression(check.Require + check.Forbid)
 	if check.Require != "" {
 		return check, "require", err

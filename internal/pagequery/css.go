@@ -11,7 +11,7 @@ import (
 
 // A selector finds the text of elements, or one of their attributes.
 type selector struct {
-	elements  cascadia.SelectorGroup
+	matches   matcher
 	attribute string
 }
 
@@ -24,8 +24,10 @@ func parseSelector(source string) (finder, error) {
 		source = strings.TrimSpace(parts[1])
 		s.attribute = parts[2]
 	}
-	var err error
-	s.elements, err = cascadia.ParseGroup(source)
+	_, err := cascadia.ParseGroup(source)
+	if err == nil {
+		s.matches, err = parseGroup(newSelectorText(source))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%q is no CSS selector: %w", source, err)
 	}
@@ -38,10 +40,11 @@ func (s selector) find(d *Document, found *values) error {
 		return err
 	}
 	for node := range root.Descendants() {
-		if err := d.step(); err != nil {
-			return err
+		isMatch := s.matches(d, node)
+		if d.isLate {
+			return errTooSlow
 		}
-		if node.Type != html.ElementNode || !s.elements.Match(node) {
+		if !isMatch {
 			continue
 		}
 		value, ok := s.valueOf(node)

@@ -30,6 +30,7 @@ type Document struct {
 
 	deadline time.Time // of the current expression
 	steps    int
+	isLate   bool // a step has found the deadline passed
 }
 
 // NewDocument takes a response's HTML in UTF-8, and does not change it.
@@ -108,6 +109,9 @@ func (d *Document) step() error {
 	const stepsBetweenLooks = 16
 	d.steps++
 	if d.steps%stepsBetweenLooks == 0 && time.Now().After(d.deadline) {
+		d.isLate = true
+	}
+	if d.isLate {
 		return errTooSlow
 	}
 	return nil

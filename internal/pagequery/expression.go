@@ -65,7 +65,7 @@ func ParseExpression(text string) (*Expression, error) {
 	if source == "" {
 		return nil, errors.New("nothing follows " + kind + ":")
 	}
-	finder, err := parse(source)
+	finder, err := parseInBothForms(source, parse)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (e *Expression) Test(d *Document) facts.Extracted {
 }
 
 func (e *Expression) evaluate(d *Document, found *values) facts.Extracted {
-	d.deadline = time.Now().Add(maxTime)
+	d.deadline, d.isLate = time.Now().Add(maxTime), false
 	err := e.finder.find(d, found)
 	result := facts.Extracted{Values: found.list}
 	switch {
