@@ -67,9 +67,9 @@ func (s *Schedule) readSitemap(result *storage.Result) {
 // wasDayOver goes by the site's own calendar, which may be ahead of ours. If its
 // sitemap has a later day, that day had all but surely begun a few minutes ago too.
 func (s *Schedule) wasDayOver(stamp, newest queue.Stamp) bool {
-	const fewMinutes = 10 * time.Minute
+	const shortWhile = 10 * time.Minute
 	hasLaterDay := time.Duration(newest-stamp)*time.Second >= day
-	return isWholeDay(stamp) && hasLaterDay && s.started.Sub(s.baselineStarted) < fewMinutes
+	return isWholeDay(stamp) && hasLaterDay && s.started.Sub(s.baselineStarted) < shortWhile
 }
 
 // stampOf returns a zero date for a lastmod that is no date. Such a one can still be seen to move.
