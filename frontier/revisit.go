@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/politely/politely/internal/linkgraph"
 	"github.com/politely/politely/internal/queue"
 	"github.com/politely/politely/internal/scheduler"
 	"github.com/politely/politely/storage"
@@ -97,35 +96,4 @@ func (f *Frontier) reviewCarried(ctx context.Context) (requeued bool, err error)
 		f.commitSoon()
 		return err
 	})
-}
-
-// DeliverCarried hands a run's carried pages to consume. That must wait for the end of the run, as until then any may
-// be asked for after all. Like a page after a 304, one has its body and text only if keeper is not nil.
-func DeliverCarried(ctx context.Context, run storage.Reader, keeper Keeper, consume func(*Delivery) error) error {
-	if run.Run().Counts.PagesCarried == 0 {
-		return nil
-	}
-	for record, err := range run.Records(ctx) {
-		if err != nil {
-			return err
-		}
-		if record.Carried == 0 || record.Role != queue.RolePage {
-			continue
-		}
-		response := scheduler.Response{Page: record.Page}
-		if keeper != nil && record.OK() && record.Kept != nil {
-			keeper.Reread(ctx, &scheduler.Request{As: record.URL, Purpose: scheduler.ForPage, Depth: record.Depth}, &response)
-		}
-		links, err := linkgraph.Links(ctx, run, nil, record.ID)
-		if err != nil {
-			return err
-		}
-		err = consume(&Delivery{
-			Record: record, Links: links, Header: response.Header, Body: response.Body, Text: response.Text, Markdown: response.Markdown,
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -23,13 +23,13 @@ const (
 // Its measure is the server's capacity: how many requests it works on at once
 // without getting slower. These always hold:
 //
-//  1. Outside a probe, at most half the capacity is in flight, rounded up. Each response
+//  1. Outside a trial, at most half the capacity is in flight, rounded up. Each response
 //     is paid for with time, so that on average it is at most half, without rounding.
-//  2. Only a probe raises the capacity above 1, and only to the work that the server was seen to do.
-//  3. A probe is paid for with a rest that is as long, most of it beforehand.
+//  2. Only a trial raises the capacity above 1, and only to the work that the server was seen to do.
+//  3. A trial is paid for with a rest that is as long, most of it beforehand.
 //  4. An error, or two rounds of slow responses, halve the capacity, and a lost request
 //     takes it back to 1 at most. Requests that were already in flight then do not lower it again.
-//  5. While responses are slow, their times are not learned and there is no probe. Nor is there one
+//  5. While responses are slow, their times are not learned and there is no trial. Nor is there one
 //     while another crawler takes turns with us, as it would not keep the rest.
 //  6. No more than the limit is ever in flight.
 type Controller struct {
@@ -46,7 +46,7 @@ type Controller struct {
 	brake    brake
 	gaveWay  time.Time
 
-	probe       *probe    // planned or under way; nil if there is none
+	trial       *trial    // planned or under way; nil if there is none
 	sharedUntil time.Time // another crawler is taking turns with us
 	schedule    schedule
 }
@@ -83,8 +83,8 @@ func (c *Controller) RaiseLimit(limit int) { c.limit = max(c.limit, limit) }
 // SetCeiling says that the caller keeps requests this far apart on average, so that a quicker pace is of no use.
 func (c *Controller) SetCeiling(interval time.Duration) { c.ceiling = interval }
 
-// IsProbing reports whether a probe is under way.
-func (c *Controller) IsProbing() bool { return c.probe.hasBegun() }
+// IsProbing reports whether a trial is under way.
+func (c *Controller) IsProbing() bool { return c.trial.hasBegun() }
 
 // load is the mean number of requests that may be in flight.
 func (c *Controller) load() float64 { return c.capacity / 2 }
@@ -97,8 +97,8 @@ func (c *Controller) OpensAt(now time.Time) (due time.Time, known bool) {
 	switch {
 	case c.inFlight == 0:
 		return due, true
-	case c.probe != nil:
-		return due, c.inFlight < c.probe.width && c.probe.wantsMore(now)
+	case c.trial != nil:
+		return due, c.inFlight < c.trial.width && c.trial.wantsMore(now)
 	default:
 		return due, c.inFlight < c.lanes()
 	}
@@ -108,17 +108,17 @@ func (c *Controller) OpensAt(now time.Time) (due time.Time, known bool) {
 func (c *Controller) Reserve(now time.Time) {
 	c.inFlight++
 	c.lastSent = now
-	if c.probe != nil {
-		c.probe.admit(now)
+	if c.trial != nil {
+		c.trial.admit(now)
 	}
 }
 
 // Cancel gives back a turn that was not used.
 func (c *Controller) Cancel(now time.Time) {
 	c.inFlight--
-	if c.probe.hasBegun() {
-		c.probe.admitted--
-		c.endProbeIfIdle(now)
+	if c.trial.hasBegun() {
+		c.trial.admitted--
+		c.endTrialIfIdle(now)
 	}
 }
 
@@ -128,13 +128,13 @@ func (c *Controller) Finish(answer Answer) {
 	if answer.Outcome == Served {
 		c.brake.ease(answer.Ended, c.interval())
 	}
-	if answer.Outcome == Served && c.probe.hasBegun() {
-		c.probe.answers = append(c.probe.answers, answer)
-		c.endProbeIfIdle(answer.Ended)
+	if answer.Outcome == Served && c.trial.hasBegun() {
+		c.trial.answers = append(c.trial.answers, answer)
+		c.endTrialIfIdle(answer.Ended)
 		return
 	}
-	if c.probe.hasBegun() {
-		c.closeProbe(answer.Ended)
+	if c.trial.hasBegun() {
+		c.closeTrial(answer.Ended)
 	}
 	c.charge(answer)
 	if answer.Sent.Before(c.gaveWay) {
@@ -143,7 +143,7 @@ func (c *Controller) Finish(answer Answer) {
 	switch answer.Outcome {
 	case Served:
 		c.judgeTime(answer)
-		c.planProbe(answer.Ended)
+		c.planTrial(answer.Ended)
 	case Failed, Refused:
 		c.brake.apply(answer)
 		c.giveWay(c.capacity/2, answer.Ended)
@@ -180,7 +180,7 @@ func mostRest(took time.Duration) time.Duration { return min(max(took, ampleRest
 // interval is the mean time from one request to the next, brake aside.
 func (c *Controller) interval() time.Duration { return c.price(c.typical) }
 
-// judgeTime learns from an answer outside a probe, or gives way to it.
+// judgeTime learns from an answer outside a trial, or gives way to it.
 func (c *Controller) judgeTime(answer Answer) {
 	if c.capacity > firstCapacity && c.usual.isNewAndDear(answer) {
 		c.usual.learn(answer)
@@ -200,7 +200,7 @@ func (c *Controller) judgeTime(answer Answer) {
 func (c *Controller) giveWay(capacity float64, now time.Time) {
 	c.capacity = max(capacity, leastCapacity)
 	c.gaveWay = now
-	c.probe = nil
+	c.trial = nil
 	c.schedule.restart(now, c.typical)
 }
 
@@ -215,7 +215,7 @@ type Pace struct {
 	GivingWay, Settled bool
 }
 
-// Pace returns the pace between probes.
+// Pace returns the pace between trials.
 func (c *Controller) Pace() Pace {
 	pace := Pace{Interval: max(c.interval(), c.brake.gap()), InFlight: c.lanes(), GivingWay: c.isGivingWay()}
 	pace.Settled = !pace.GivingWay && c.schedule.fruitless > 0

@@ -30,13 +30,13 @@ func TestTheInvariantsHoldForAnyAnswers(t *testing.T) {
 				now = later(now, due)
 				c.Reserve(now)
 				require.Less(t, len(open), limit, "seed %d", seed)
-				require.True(t, c.probe != nil || float64(len(open)) < c.capacity/2, "seed %d", seed)
+				require.True(t, c.trial != nil || float64(len(open)) < c.capacity/2, "seed %d", seed)
 				open = append(open, randomAnswer(random, now, usual, oddOneIn))
 				slices.SortStableFunc(open, func(a, b Answer) int { return a.Ended.Compare(b.Ended) })
 				widest = max(widest, len(open))
 				continue
 			}
-			answer, before, wasProbing := open[0], c.capacity, c.probe.hasBegun()
+			answer, before, wasInTrial := open[0], c.capacity, c.trial.hasBegun()
 			open, now = open[1:], answer.Ended
 			if random.IntN(10*oddOneIn) == 0 {
 				c.Cancel(now)
@@ -44,7 +44,7 @@ func TestTheInvariantsHoldForAnyAnswers(t *testing.T) {
 			} else {
 				c.Finish(answer)
 			}
-			require.True(t, wasProbing || c.capacity <= max(before, firstCapacity), "seed %d", seed)
+			require.True(t, wasInTrial || c.capacity <= max(before, firstCapacity), "seed %d", seed)
 			require.True(t, c.capacity >= leastCapacity && c.capacity <= float64(limit)+1e-6, "seed %d", seed)
 		}
 	}

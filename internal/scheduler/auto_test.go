@@ -105,7 +105,7 @@ func TestAutoUsesAtMostHalfOfTheWorkersAndAFairPartOfThat(t *testing.T) {
 	}
 }
 
-func TestProbesAreBrief(t *testing.T) {
+func TestTrialsAreBrief(t *testing.T) {
 	simulateAuto(t, "four workers", func(w *web) {
 		s := w.newServer(4, 0, every(100*ms))
 		s.crawlFor(5 * time.Minute)
@@ -166,7 +166,7 @@ func TestLastingSlownessBecomesTheUsual(t *testing.T) {
 }
 
 func TestAutoFollowsACapacityThatDropsAndComesBack(t *testing.T) {
-	for _, left := range []int{1, 2, 4} { // four are just enough, so that only a probe can tell
+	for _, left := range []int{1, 2, 4} { // four are just enough, so that only a trial can tell
 		simulateAuto(t, fmt.Sprint(left, " of 8 workers left"), func(w *web) {
 			s := w.newServer(8, 0, every(50*ms))
 			for range 8 - left {

@@ -6,22 +6,22 @@ import (
 )
 
 const (
-	// A probe fills its width this many times over: more often if response times vary.
+	// A trial fills its width this many times over: more often if response times vary.
 	fewestRounds = 2
 	mostRounds   = 8
 
 	// A change of capacity, or of response times, by less than this factor is taken for noise.
 	significant = 1.2
 
-	// Between two probes that find nothing new lies this many times their length. It doubles up to the most.
+	// Between two trials that find nothing new lies this many times their length. It doubles up to the most.
 	firstSpacing = 2
 	mostSpacing  = 32
 	// After giving way, there is none for this many response times.
 	roundsOfQuiet = 16
 )
 
-// A probe briefly keeps more requests in flight, to see how much work the server gets done.
-type probe struct {
+// A trial briefly keeps more requests in flight, to see how much work the server gets done.
+type trial struct {
 	width   int           // requests in flight
 	size    int           // requests in all
 	prepaid time.Duration // the rest before it, which is as long as it should take
@@ -32,37 +32,37 @@ type probe struct {
 	answers  []Answer
 }
 
-func (p *probe) hasBegun() bool { return p != nil && p.admitted > 0 }
+func (p *trial) hasBegun() bool { return p != nil && p.admitted > 0 }
 
-func (p *probe) admit(now time.Time) {
+func (p *trial) admit(now time.Time) {
 	if p.admitted == 0 {
 		p.began = now
 	}
 	p.admitted++
 }
 
-func (p *probe) wantsMore(now time.Time) bool {
+func (p *trial) wantsMore(now time.Time) bool {
 	return p.hasBegun() && p.admitted < p.size && now.Sub(p.began) <= p.prepaid
 }
 
-// A schedule says when the next probe is due.
+// A schedule says when the next trial is due.
 type schedule struct {
 	notBefore time.Time
-	answers   int     // since the last probe
-	fruitless int     // probes in a row that found nothing new
-	hoped     float64 // the capacity that the last probe suggested, but may not have proved
+	answers   int     // since the last trial
+	fruitless int     // trials in a row that found nothing new
+	hoped     float64 // the capacity that the last trial suggested, but may not have proved
 }
 
 func (s *schedule) restart(now time.Time, responseTime time.Duration) {
 	*s = schedule{notBefore: now.Add(roundsOfQuiet * responseTime)}
 }
 
-func (c *Controller) planProbe(now time.Time) {
+func (c *Controller) planTrial(now time.Time) {
 	isDue := c.schedule.answers >= fewestSamples && !now.Before(later(c.schedule.notBefore, c.sharedUntil))
 	isAtEase := !c.isGivingWay() && c.slowness.strain == 0
 	dearest := c.usual.dearest()
 	mayGain := c.limit > 1 && c.interval() > c.ceiling
-	if c.probe != nil || !mayGain || !isDue || !isAtEase || dearest == nil {
+	if c.trial != nil || !mayGain || !isDue || !isAtEase || dearest == nil {
 		return
 	}
 	expected := max(c.capacity, c.schedule.hoped)
@@ -71,29 +71,29 @@ func (c *Controller) planProbe(now time.Time) {
 	work := scale(dearest.mean, float64(width)*rounds)
 	// Cheaper kinds come in between, so it takes more requests to give the server that work.
 	rounds = min(rounds*max(ratio(dearest.mean, c.typical), 1), mostRounds)
-	c.probe = &probe{
+	c.trial = &trial{
 		width:   width,
 		size:    int(math.Round(float64(width) * rounds)),
 		prepaid: min(scale(work, 1/expected), longestRest),
 		enough:  scale(dearest.mean, float64(width)/2),
 	}
-	// The rest also makes room for the probe under the ceiling, which looks back one second.
-	room := min(time.Duration(c.probe.size)*c.ceiling, time.Second)
-	c.due = later(c.due, now).Add(max(c.probe.prepaid, room))
+	// The rest also makes room for the trial under the ceiling, which looks back one second.
+	room := min(time.Duration(c.trial.size)*c.ceiling, time.Second)
+	c.due = later(c.due, now).Add(max(c.trial.prepaid, room))
 }
 
 // NoteOtherCrawler says that one has just had a turn at the same server.
 func (c *Controller) NoteOtherCrawler(now time.Time) {
 	c.sharedUntil = now.Add(time.Second + roundsOfQuiet*c.typical)
-	if c.probe.hasBegun() {
-		c.probe.size = c.probe.admitted
+	if c.trial.hasBegun() {
+		c.trial.size = c.trial.admitted
 	} else {
-		c.probe = nil
+		c.trial = nil
 	}
 }
 
-func (c *Controller) endProbeIfIdle(now time.Time) {
-	p := c.probe
+func (c *Controller) endTrialIfIdle(now time.Time) {
+	p := c.trial
 	if c.inFlight > 0 || len(p.answers) == 0 {
 		return
 	}
@@ -103,19 +103,19 @@ func (c *Controller) endProbeIfIdle(now time.Time) {
 	if m.isConclusive() {
 		c.schedule.fruitless += 2
 	}
-	c.closeProbe(now)
+	c.closeTrial(now)
 	if hasChanged || c.schedule.hoped > significant*before {
 		c.schedule.notBefore = now
 		c.schedule.fruitless = 0
 	}
 }
 
-// closeProbe pays for what the probe has taken beyond its rest, and puts off the next.
-func (c *Controller) closeProbe(now time.Time) {
-	length := now.Sub(c.probe.began)
-	c.due = now.Add(min(length-c.probe.prepaid, longestRest))
-	length = min(length, 2*c.probe.prepaid) // or a stall would put off the next for long
-	c.probe = nil
+// closeTrial pays for what the trial has taken beyond its rest, and puts off the next.
+func (c *Controller) closeTrial(now time.Time) {
+	length := now.Sub(c.trial.began)
+	c.due = now.Add(min(length-c.trial.prepaid, longestRest))
+	length = min(length, 2*c.trial.prepaid) // or a stall would put off the next for long
+	c.trial = nil
 
 	spacing := min(firstSpacing<<min(c.schedule.fruitless, 8), mostSpacing)
 	c.schedule.notBefore = now.Add(time.Duration(spacing) * max(length, fewestRounds*c.typical))
@@ -135,14 +135,14 @@ func (c *Controller) adopt(m measurement) (hasChanged bool) {
 		c.capacity = firstCapacity
 	}
 	c.schedule.hoped = min(m.likelyCapacity(), 2*c.capacity)
-	// A probe that was well filled, and met no queue, is followed by one twice as wide.
-	if !m.hasQueued() && m.likelyCapacity() > float64(c.probe.width)/2 {
-		c.schedule.hoped = min(float64(c.probe.width), 3*c.capacity)
+	// A trial that was well filled, and met no queue, is followed by one twice as wide.
+	if !m.hasQueued() && m.likelyCapacity() > float64(c.trial.width)/2 {
+		c.schedule.hoped = min(float64(c.trial.width), 3*c.capacity)
 	}
 	return c.capacity > significant*before || c.capacity <= before/2
 }
 
-// A measurement sums up a probe.
+// A measurement sums up a trial.
 type measurement struct {
 	length    time.Duration // from the first request to the last response
 	busy      time.Duration // the sum of the response times
@@ -150,7 +150,7 @@ type measurement struct {
 	leastWork time.Duration // and what it would at least be
 }
 
-func (p *probe) measure(usual *usualTimes) measurement {
+func (p *trial) measure(usual *usualTimes) measurement {
 	var m measurement
 	var counts [kinds]int
 	first := p.answers[0].Sent
