@@ -83,8 +83,8 @@ func (c *Controller) RaiseLimit(limit int) { c.limit = max(c.limit, limit) }
 // SetCeiling says that the caller keeps requests this far apart on average, so that a quicker pace is of no use.
 func (c *Controller) SetCeiling(interval time.Duration) { c.ceiling = interval }
 
-// IsProbing reports whether a trial is under way.
-func (c *Controller) IsProbing() bool { return c.trial.hasBegun() }
+// IsInTrial reports whether a trial is under way.
+func (c *Controller) IsInTrial() bool { return c.trial.hasBegun() }
 
 // load is the mean number of requests that may be in flight.
 func (c *Controller) load() float64 { return c.capacity / 2 }

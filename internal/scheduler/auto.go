@@ -73,10 +73,10 @@ func (a *autoPace) onBoard() paceboard.Pace {
 	return paceboard.Pace{Key: a.key, Gap: found.Interval}
 }
 
-// mayProbePast reports a ceiling that lets a request of the host's probe go before its time.
-func (h *Host) mayProbePast(l limit, now time.Time) bool {
+// letsTrialPass reports a ceiling that lets a request of the host's trial go before its time.
+func (h *Host) letsTrialPass(l limit, now time.Time) bool {
 	c, isCeiling := l.(*ceiling)
-	return isCeiling && h.auto != nil && h.auto.controller.IsProbing() && c.hasRoom(now)
+	return isCeiling && h.auto != nil && h.auto.controller.IsInTrial() && c.hasRoom(now)
 }
 
 // finishAutoTurn shows the controller a response, and notes the pace for the client's progress.

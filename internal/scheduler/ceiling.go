@@ -9,7 +9,7 @@ import (
 )
 
 // A ceiling limits the rate of requests to many hosts together. It spaces them evenly, except that
-// the probe of an automatic pace may come at once: spaced out, it could never show that the server
+// the trial of an automatic pace may come at once: spaced out, it could never show that the server
 // bears twice the ceiling. Those that follow then wait the longer, and no second holds more than the rate.
 type ceiling struct {
 	limiter *rate.Limiter

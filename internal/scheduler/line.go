@@ -61,7 +61,7 @@ func isOpen(l limit, now time.Time) bool {
 func (t *Ticket) obstacle(now time.Time) limit {
 	for _, limit := range t.host.limits {
 		mustWait := !isOpen(limit, now) || limit.line().hasOlderThan(t)
-		if mustWait && !t.host.mayProbePast(limit, now) {
+		if mustWait && !t.host.letsTrialPass(limit, now) {
 			return limit
 		}
 	}
