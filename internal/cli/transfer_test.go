@@ -17,7 +17,6 @@ import (
 
 // Buffers and decoders are reused, so each page must come whole after any other, even after a broken one.
 func TestBodiesOfAnySizeArriveWholeHoweverTheyAreSent(t *testing.T) {
-	t.Parallel()
 	n := newNights(t)
 	var paths []string
 	for _, size := range []int{16<<10 - 1, 16 << 10, 16<<10 + 1, 1 << 20, 4 << 20, 4<<20 + 1} {

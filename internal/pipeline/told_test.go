@@ -64,9 +64,24 @@ func (w rewritingWriter) Run() storage.Run {
 
 func (w rewritingWriter) Commit(ctx context.Context, batch *storage.Batch) ([]string, error) {
 	for i := 0; i < len(batch.Results) && w.store.result != nil; i++ {
+		unpack(&batch.Results[i])
 		w.store.result(&batch.Results[i])
 	}
 	return w.Writer.Commit(ctx, batch)
+}
+
+// unpack lets a test change the links of a page that was fetched in full.
+func unpack(result *storage.Result) {
+	links, stillPacked := result.ForOtherStore()
+	if result.Pack == nil || stillPacked != nil {
+		return
+	}
+	order, _ := result.Pack.Parts()
+	candidates := make([]queue.Candidate, len(order))
+	for i, index := range order {
+		candidates[i] = result.Candidates[index]
+	}
+	result.Links, result.Candidates, result.Pack = links, candidates, nil
 }
 
 func TestAnOutageIsAcceptedAfterThreeRunsAnd72Hours(t *testing.T) {
