@@ -70,6 +70,7 @@ func (s segment) withRoomFor(count uint32) segment {
 		return s
 	}
 	larger := make(segment, slotSize*max(leastSlots, 1<<bits.Len32(2*count-1)))
+	clear(larger) // fresh memory that is read before it is written costs two page faults
 	for n := range s.slots() {
 		if hash, id := s.slot(n); id != 0 {
 			larger.insert(hash, id)

@@ -62,6 +62,7 @@ func (c *seenCache) remember(seen seenURL) {
 	if c.used >= len(c.slots)/2 && len(c.slots) < maxSeenSlots {
 		old := c.slots
 		c.slots = make([]seenURL, 2*len(old))
+		clear(c.slots) // fresh memory that is read before it is written costs two page faults
 		c.used = 0
 		for _, seen := range old {
 			if seen.id != 0 {

@@ -1,6 +1,9 @@
 package trap
 
-import "slices"
+import (
+	"slices"
+	"sync/atomic"
+)
 
 const (
 	bucketBits = 18
@@ -24,12 +27,10 @@ func (s *seenSet) has(hash uint64) bool {
 // add moves the hash to the front of its bucket.
 func (s *seenSet) add(hash uint64) (isNew bool) {
 	bucket, mark := s.locate(hash)
-	displaced := mark
-	for i := range bucket {
+	// One instruction, since fresh memory that is read before it is written costs two page faults.
+	displaced := atomic.SwapUint32(&bucket[0], mark)
+	for i := 1; i < bucketSize && displaced != mark; i++ {
 		bucket[i], displaced = displaced, bucket[i]
-		if displaced == mark {
-			return false
-		}
 	}
-	return true
+	return displaced != mark
 }
