@@ -14,14 +14,26 @@ import (
 type Check struct{ crawl *Crawl }
 
 // NewCheck is like [Crawler.NewCrawl]. The job's URLs are the origins that the
-// user has named, and only a check with the same listID resumes this one.
-func (c *Crawler) NewCheck(job Job, listID string, list frontier.List) (*Check, error) {
+// user has named, and its Header goes only to those in headerOrigins.
+// Only a check with the same listID resumes this one.
+func (c *Crawler) NewCheck(job Job, headerOrigins []string, listID string, list frontier.List) (*Check, error) {
 	if c.config.Store == nil {
 		return nil, &ConfigError{"Store", errors.New("a check needs one")}
 	}
 	crawl, err := c.NewCrawl(job)
 	if err != nil {
 		return nil, err
+	}
+	starts, err := job.starts()
+	if err != nil {
+		return nil, err
+	}
+	clear(crawl.secrets)
+	for _, origin := range headerOrigins {
+		crawl.secrets.Grant(origin, job.Header, nil)
+	}
+	for _, start := range starts {
+		crawl.secrets.Grant(start.url, nil, start.credentials)
 	}
 	crawl.site.List = listID
 	crawl.list = &list

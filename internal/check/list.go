@@ -62,7 +62,7 @@ func (l *List) Close() {
 
 // Add takes a URL and its expected target, which may be "", as they were written. An error is the row's fault.
 func (l *List) Add(typed, typedTarget string) error {
-	base := cmp.Or(l.Staging.Live, l.Staging.Tested)
+	base := l.pathBase()
 	listed, err := l.resolve(typed, base)
 	if err != nil {
 		return err
@@ -161,6 +161,22 @@ func (l *List) Named() (origins []string) {
 	}
 	return origins
 }
+
+// UnderTest returns the origins that the user's headers are for: the stand-in if there is
+// one, or else those of the listed URLs. An expected target may be anyone's site.
+func (l *List) UnderTest() []string {
+	if l.Staging.IsSet() {
+		return []string{l.Staging.Tested}
+	}
+	origins := slices.Collect(maps.Keys(l.rowOrigins))
+	if l.hasPaths {
+		origins = append(origins, l.pathBase())
+	}
+	return origins
+}
+
+// pathBase returns the origin of the rows that are paths, or "".
+func (l *List) pathBase() string { return cmp.Or(l.Staging.Live, l.Staging.Tested) }
 
 // URLs yields the listed URLs in order.
 func (l *List) URLs(yield func(string, error) bool) {

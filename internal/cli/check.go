@@ -150,7 +150,7 @@ func (c *listCheck) newCheck(list *check.List) (*crawler.Check, error) {
 		return nil, err
 	}
 	job := crawler.Job{URLs: list.Named(), Header: header, AllowPrivateStart: true, Fresh: s.pipeline.Job.Fresh, Pace: s.pipeline.Job.Pace}
-	requests, err := client.NewCheck(job, list.ID(), frontier.List{URLs: list.URLs, Locate: list.Staging.Locate})
+	requests, err := client.NewCheck(job, list.UnderTest(), list.ID(), frontier.List{URLs: list.URLs, Locate: list.Staging.Locate})
 	return requests, s.attribute(err)
 }
 

@@ -106,6 +106,28 @@ func TestCheckSendsHeadersOnlyToNamedSites(t *testing.T) {
 	assert.False(t, leaked.Load())
 }
 
+func TestCheckSendsHeadersOnlyToTheSitesUnderTest(t *testing.T) {
+	s := newShell(t)
+	partner := s.Site().Page("/shop")
+	own := s.Site().Handle("/shop", testsite.Redirect(partner.URL+"/shop"))
+	const live = "https://live.invalid"
+	for list, flags := range map[string][]string{
+		own.URL + "/shop," + partner.URL + "/shop": nil,
+		"/shop," + partner.URL + "/shop":           {"--as", own.URL},
+		live + "/shop\n" + partner.URL + "/shop":   {"--as", live, "--on", own.URL},
+	} {
+		s.stdin = list
+		s.check(0, append(flags, "--header", "Authorization: secret")...)
+	}
+	require.Len(t, own.Requests("/shop"), 3)
+	for _, request := range own.Requests() {
+		assert.Equal(t, "secret", request.Header.Get("Authorization"))
+	}
+	for _, request := range partner.Requests() {
+		assert.Empty(t, request.Header.Get("Authorization"))
+	}
+}
+
 func TestCheckAsksStagingInTheLiveSitesPlace(t *testing.T) {
 	s := newShell(t)
 	live := s.Site()
