@@ -122,10 +122,15 @@ func isUnread(request *scheduler.Request, response *scheduler.Response) bool {
 // dropSession treats a redirect's target as any other link, or each night would bring a new URL.
 func (t *task) dropSession(response *scheduler.Response) {
 	t.location = response.Page.RedirectTo
-	if t.location != "" {
-		response.Page.RedirectTo = string(weburl.WithoutSession([]byte(t.location)))
-		response.Links[0].URL = response.Page.RedirectTo
+	if t.location == "" {
+		return
 	}
+	target, _ := weburl.WithoutSureSession([]byte(t.location))
+	if _, pageID := weburl.CutPossibleSession(t.URL); pageID == "" { // a page that an ID names may move with it
+		target = weburl.WithoutSession(target)
+	}
+	response.Page.RedirectTo = string(target)
+	response.Links[0].URL = response.Page.RedirectTo
 }
 
 // retry decides whether the task needs another request, and after how long.

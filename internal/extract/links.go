@@ -29,7 +29,8 @@ type linkResolver struct {
 	pageURL    string
 	encoding   encoding.Encoding // of the page; nil for Unicode
 	baseLength int
-	spent      int // of maxLinkBytes
+	spent      int  // of maxLinkBytes
+	maySession bool // a link has what may be a session ID
 
 	links []storage.Link
 	// If it packs, links has no details and few repeats.
@@ -44,6 +45,7 @@ func (l *linkResolver) reset(pageURL string) {
 	l.baseLength = len(pageURL)
 	l.encoding = nil
 	l.spent = 0
+	l.maySession = false
 	l.links = l.links[:0]
 	l.packs = false
 	l.pack.Reset()
@@ -127,10 +129,13 @@ func (l *linkResolver) addInvalid(ref *pagefacts.Ref, page *storage.Page) {
 	}
 }
 
-// take returns the page's links.
-func (l *linkResolver) take() ([]storage.Link, *storage.LinkPack) {
+// take returns the page's links. Only now can a session ID be told from a page's, also in the canonical URL.
+func (l *linkResolver) take(page *storage.Page) ([]storage.Link, *storage.LinkPack) {
 	if len(l.links) == 0 {
 		return nil, nil
+	}
+	if l.maySession && dropSessionIDs(l.pageURL, l.links) {
+		page.Canonical, _ = weburl.CutPossibleSession(page.Canonical)
 	}
 	links := slices.Clone(l.links)
 	clear(l.links) // or they would keep their strings from being freed
@@ -172,7 +177,9 @@ func (l *linkResolver) resolve(ref *pagefacts.Ref) (ok bool) {
 		ref.Href = weburl.EncodeQuery(ref.Href, l.encoding)
 	}
 	l.url, ok = l.resolver.Append(l.url[:0], ref.Href)
-	l.url = weburl.WithoutSession(l.url)
+	var possibleID string
+	l.url, possibleID = weburl.WithoutSureSession(l.url)
+	l.maySession = l.maySession || possibleID != ""
 	return ok && !weburl.HasSchemeForHost(l.url)
 }
 

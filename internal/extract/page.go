@@ -37,12 +37,12 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 	}
 	if page.LoadsFiles() {
 		r.links.add(append(headerRefs, r.readAsset(response)...), page)
-		response.Links, response.Pack = r.links.take()
+		response.Links, response.Pack = r.links.take(page)
 		return
 	}
 	if response.Body == nil {
 		r.links.add(headerRefs, page)
-		response.Links, response.Pack = r.links.take()
+		response.Links, response.Pack = r.links.take(page)
 		return
 	}
 
@@ -85,7 +85,7 @@ func (r *pageReader) read(request *scheduler.Request, response *scheduler.Respon
 	r.links.add(headerRefs, page)
 	r.links.setBase(document.Base)
 	r.links.add(document.Refs, page)
-	response.Links, response.Pack = r.links.take()
+	response.Links, response.Pack = r.links.take(page)
 	r.links.noteStrayCanonical(&document, page)
 	place := trap.Place{URL: request.PageURL(), Depth: request.Depth, IsLent: request.IsLent}
 	r.sampler.Describe(place, page, trap.Text{Bytes: document.Main, Ends: document.MainEnds}, response.Links)

@@ -23,6 +23,16 @@ type sitemapLinks struct {
 	size      int // of all URLs
 	truncated bool
 	flaw      string
+
+	maySession bool // an entry has what may be a session ID
+}
+
+// take returns the links of the file at url.
+func (s *sitemapLinks) take(url string) []storage.Link {
+	if s.maySession {
+		dropSessionIDs(url, s.links)
+	}
+	return s.links
 }
 
 // readSitemap records a fault in the file as a fact. It is no failure, as a retry would meet it again.
@@ -41,7 +51,7 @@ func readSitemap(url string, response *scheduler.Response) {
 		page.Sitemap.Problem = problem.Error()
 	}
 	page.Truncated = s.truncated || errors.Is(problem, sitemap.ErrTooLarge) || errors.Is(problem, sitemap.ErrTooManyEntries)
-	response.Links, response.Body = s.links, nil
+	response.Links, response.Body = s.take(url), nil
 }
 
 // readFeed takes the body, and leaves a response like that of any file whose body is not read.
@@ -49,7 +59,7 @@ func readFeed(request *scheduler.Request, response *scheduler.Response) {
 	var s sitemapLinks
 	s.resolver.SetBase(request.PageURL())
 	_, _ = sitemap.Read(bytes.NewReader(response.Body), s.addEntry) // the entries before a fault are signs enough
-	response.FeedEntries = s.links
+	response.FeedEntries = s.take(request.PageURL())
 	response.Body = nil
 }
 
@@ -82,7 +92,9 @@ func (s *sitemapLinks) add(ref, text string, kind storage.LinkKind) (added bool)
 	if !added {
 		return false
 	}
-	s.url = weburl.WithoutSession(s.url)
+	var possibleID string
+	s.url, possibleID = weburl.WithoutSureSession(s.url)
+	s.maySession = s.maySession || possibleID != ""
 	url := string(s.url[:min(len(s.url), weburl.MaxLength+1)])
 	s.size += len(url)
 	if s.size > 2*sitemap.MaxSize { // relative entries can grow

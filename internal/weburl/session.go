@@ -5,10 +5,35 @@ import (
 	"strings"
 )
 
-// WithoutSession drops the well-known session parameters from a canonical URL, in place.
+// A sessionKind says how surely a parameter holds a session ID.
+type sessionKind uint8
+
+const (
+	noSession       sessionKind = iota
+	possibleSession             // such as sid=MD5, which on some sites names a story
+	sureSession
+)
+
+// WithoutSession drops from a canonical URL, in place, every parameter that may hold a session ID.
 func WithoutSession(url []byte) []byte {
+	url, _ = dropSessions(url, possibleSession)
+	return url
+}
+
+// WithoutSureSession drops only the parameters that never name content. It returns the value of one that might, or "".
+func WithoutSureSession(url []byte) (rest []byte, possibleID string) {
+	return dropSessions(url, sureSession)
+}
+
+// CutPossibleSession returns a canonical URL without any session parameter, and the value of one that might name content, or "".
+func CutPossibleSession(url string) (rest, possibleID string) {
+	cut, possibleID := dropSessions([]byte(url), possibleSession)
+	return string(cut), possibleID
+}
+
+func dropSessions(url []byte, least sessionKind) (rest []byte, possibleID string) {
 	if bytes.IndexByte(url, '=') < 0 {
-		return url
+		return url, ""
 	}
 	inQuery := false
 	for at := lengthBefore(url, '?', ';'); at < len(url); at++ {
@@ -19,7 +44,15 @@ func WithoutSession(url []byte) []byte {
 			continue
 		}
 		end := at + 1 + parameterLength(url[at+1:], inQuery)
-		if !isSession(url[at+1 : end]) {
+		name, value, hasValue := bytes.Cut(url[at+1:end], []byte("="))
+		kind := noSession
+		if hasValue {
+			kind = sessionKindOf(name, value)
+		}
+		if kind == possibleSession {
+			possibleID = string(value)
+		}
+		if kind < least {
 			at = end - 1
 			continue
 		}
@@ -29,7 +62,7 @@ func WithoutSession(url []byte) []byte {
 		url = append(url[:at], url[end:]...)
 		at--
 	}
-	return url
+	return url, possibleID
 }
 
 func parameterLength(rest []byte, inQuery bool) int {
@@ -49,18 +82,22 @@ func lengthBefore(text []byte, ends ...byte) int {
 	return len(text)
 }
 
-func isSession(parameter []byte) bool {
+func sessionKindOf(rawName, value []byte) sessionKind {
 	const longestName = len("aspsessionidabcdefgh")
-	rawName, value, hasValue := bytes.Cut(parameter, []byte("="))
-	if !hasValue || len(rawName) < len("sid") || len(rawName) > longestName {
-		return false
+	if len(rawName) < len("sid") || len(rawName) > longestName {
+		return noSession
 	}
 	switch name := strings.ToLower(string(rawName)); name {
 	case "jsessionid", "phpsessid", "cfid", "cftoken", "cgisessid", "oscsid", "zenid", "force_sid", "oxsid", "moodlesession":
-		return true
+		return sureSession
 	case "sid", "sessid", "sessionid", "session_id": // these also number stories and conference talks
-		return len(value) == 32 && len(bytes.Trim(value, "0123456789abcdefABCDEF")) == 0
+		if len(value) == 32 && len(bytes.Trim(value, "0123456789abcdefABCDEF")) == 0 {
+			return possibleSession
+		}
 	default:
-		return strings.HasPrefix(name, "aspsessionid")
+		if strings.HasPrefix(name, "aspsessionid") {
+			return sureSession
+		}
 	}
+	return noSession
 }

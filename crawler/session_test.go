@@ -1,0 +1,49 @@
+package crawler_test
+
+import (
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/politely/politely/internal/dev/testsite"
+)
+
+func withID(path string, id int64) string { return fmt.Sprintf("%s?sid=%032x", path, id) }
+
+func TestAnIDThatNamesAPageIsKept(t *testing.T) {
+	trial := newPacedTrial(t, 0, 1)
+	story := func(id int64) string { return withID("/story", id) }
+	site := trial.Site().Handle("/sitemap.xml", testsite.Sitemap(story(6), story(7)))
+	site.Page("/", "/about", "/all", story(1)).Page("/about").Page("/all", story(2), story(3))
+	site.Page(story(2), story(4)).Handle(story(3), testsite.Redirect(story(5)))
+	want := map[string]string{"/": "200", "/about": "200", "/all": "200", story(2): "200", story(3): "301"}
+	for _, id := range []int64{1, 4, 5, 6, 7} {
+		site.Page(story(id))
+		want[story(id)] = "200"
+	}
+	assert.Equal(t, want, trial.crawl(site.URL).outcomes(site))
+}
+
+func TestAnIDInEachLinkIsASession(t *testing.T) {
+	for name, step := range map[string]int64{"one for each page": 0, "one for each link": 1} {
+		t.Run(name, func(t *testing.T) {
+			trial := newPacedTrial(t, 0, 1)
+			var session atomic.Int64
+			linking := func(paths ...string) http.HandlerFunc {
+				return func(w http.ResponseWriter, r *http.Request) {
+					session.Add(1)
+					var links []string
+					for _, path := range paths {
+						links = append(links, withID(path, session.Add(step)))
+					}
+					testsite.Links(links...)(w, r)
+				}
+			}
+			site := trial.Site().Handle("/", linking("/", "/a", "/", "/a")).Handle("/a", linking("/b")).Handle("/b", linking("/"))
+			assert.Equal(t, map[string]string{"/": "200", "/a": "200", "/b": "200"}, trial.crawl(site.URL).outcomes(site))
+		})
+	}
+}
