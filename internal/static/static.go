@@ -20,6 +20,7 @@ const indexFile = "index.html"
 type Folder struct {
 	dir   string
 	mount string // the URL path at which it lies, unescaped; it ends in a slash
+	rules ruleCache
 }
 
 // New returns the site in dir, which lies at the URL path mount.
@@ -41,6 +42,13 @@ func (f *Folder) Respond(request *http.Request) (response *http.Response, file s
 
 	response = &http.Response{StatusCode: http.StatusNotFound, Header: http.Header{}, Body: http.NoBody, Request: request}
 	file, movedTo := f.locate(root, request.URL.Path)
+	rules, err := f.rules.read(root)
+	if err != nil {
+		return nil, "", err
+	}
+	if status, target := rules.apply(request.URL, file != "" || movedTo != ""); status != 0 {
+		file, movedTo = f.obey(root, status, target, response), ""
+	}
 	if movedTo != "" {
 		response.StatusCode = http.StatusMovedPermanently
 		response.Header.Set("Location", (&url.URL{Path: movedTo, RawQuery: request.URL.RawQuery}).String())
@@ -54,6 +62,29 @@ func (f *Folder) Respond(request *http.Request) (response *http.Response, file s
 		return response, file, nil
 	}
 	return response, file, err
+}
+
+// obey answers as a rule says, or returns the file to serve in the URL's place.
+func (f *Folder) obey(root *os.Root, status int, target string, response *http.Response) (file string) {
+	if status != http.StatusOK {
+		response.StatusCode = status
+		if status < http.StatusBadRequest {
+			response.Header.Set("Location", target)
+		}
+		return ""
+	}
+	rewritten, err := url.Parse(target)
+	if err != nil {
+		return ""
+	}
+	if rewritten.Host != "" { // the host would be a proxy for it, and we only know where it is
+		return f.obey(root, http.StatusFound, target, response)
+	}
+	file, movedTo := f.locate(root, rewritten.Path)
+	if movedTo != "" {
+		file, _ = f.locate(root, movedTo)
+	}
+	return file
 }
 
 // locate returns the file for a URL's path, or the path to redirect to, or neither.
