@@ -29,7 +29,14 @@ func (w *work) conclude(ctx context.Context, stopped error, announce func() erro
 		}
 		last, stopped = ending(run.Run().Counts, hosts.lost, failure, announce)
 	}
-	if errors.Is(stopped, ErrPagesLost) {
+	var lost error
+	if w.consumer.confirm != nil {
+		lost = w.consumer.confirm(ctx, stopped != nil)
+	}
+	if lost != nil && stopped == nil {
+		last, stopped = storage.Batch{State: storage.StateInterrupted}, lost
+	}
+	if errors.Is(stopped, ErrPagesLost) || errors.Is(lost, ErrPagesLost) {
 		last.Config = new(run.Run().Config)
 		last.Config.Delivered = false
 		last.Config.Resend = true

@@ -22,6 +22,7 @@ type consumer struct {
 	onChange []func(context.Context, Change) error
 	onHTML   []htmlCallback
 	reports  bool
+	confirm  func(ctx context.Context, isStopping bool) error
 }
 
 // ErrPagesLost is for a callback to wrap if it has lost pages that it had accepted, as when
@@ -31,6 +32,12 @@ var ErrPagesLost = errors.New("accepted pages were lost")
 // AwaitReport is for politely's own command line, which tells a run's changes in a report. Until
 // that has left its audit note, the run is no baseline. Other programs have no use for it.
 func (c *Crawl) AwaitReport() { c.consumer.reports = true }
+
+// ConfirmDelivery is for politely's own command line, whose accepted pages may still be in a pipe. confirm is called before
+// a start's last commit, and may wrap [ErrPagesLost]. Other programs have no use for it.
+func (c *Crawl) ConfirmDelivery(confirm func(ctx context.Context, isStopping bool) error) {
+	c.consumer.confirm = confirm
+}
 
 // OnPage has each page given to accept. A page counts as done only once accept
 // has returned nil, so after an error or a crash the next Run delivers it again,

@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/politely/politely/crawler"
 	"github.com/politely/politely/internal/columns"
@@ -31,11 +32,17 @@ func streamTo(out io.Writer, crawl *crawler.Crawl) {
 			return ctx.Err()
 		case err := <-written:
 			if err != nil {
-				return pipeline.ConsumerError{Err: fmt.Errorf("cannot write the stream: %w; the same command sends every page again", err)}
+				return brokenStream(err)
 			}
 			return nil
 		}
 	}
+	crawl.ConfirmDelivery(func(ctx context.Context, isStopping bool) error {
+		if readerHasGone(ctx, out, isStopping) {
+			return brokenStream(syscall.EPIPE)
+		}
+		return nil
+	})
 	crawl.OnPage(func(ctx context.Context, page *crawler.Page) error {
 		row := columns.NewRow(&page.Record)
 		row.Text = page.Text
@@ -55,4 +62,36 @@ func streamTo(out io.Writer, crawl *crawler.Crawl) {
 		}
 		return write(ctx, columns.Row{URL: skip.URL, Page: &page, InSitemap: skip.InSitemap})
 	})
+}
+
+func brokenStream(cause error) error {
+	return pipeline.ConsumerError{Err: fmt.Errorf("cannot write the stream: %w; the same command sends every page again", cause)}
+}
+
+// readerHasGone watches a pipe until it has been emptied. A reader that leaves before the stream's end may have lost any line.
+func readerHasGone(ctx context.Context, out io.Writer, isStopping bool) bool {
+	const step = 10 * time.Millisecond
+	const lastLook = 100 * time.Millisecond // for a reader that fails on what it has just read
+	// The wait has an end, as a program may read only once we have exited.
+	patience := 10 * time.Second
+	if isStopping {
+		patience = lastLook
+	}
+	before := -1
+	var lastRead time.Time
+	for ctx.Err() == nil {
+		unread, isBroken, isPipe := pipeState(out)
+		if isBroken || !isPipe {
+			return isBroken
+		}
+		if unread != before {
+			before, lastRead = unread, time.Now()
+		}
+		idle := time.Since(lastRead)
+		if idle > patience || unread == 0 && idle > lastLook {
+			return false
+		}
+		time.Sleep(step)
+	}
+	return false
 }
