@@ -3,6 +3,7 @@ package crawler
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/politely/politely/internal/rendering"
 	"github.com/politely/politely/internal/runstate"
@@ -42,6 +43,9 @@ func (w *work) startBrowser(ctx context.Context, config runstate.Config, read re
 	browser, err := w.crawler.config.Renderer.Start(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if os.Getuid() == 0 {
+		w.policy.Log.Info("Chromium has no sandbox as root; render other people's sites as another user")
 	}
 	w.policy.Renderer = rendering.New(browser, config, read)
 	return browser.Close, nil
