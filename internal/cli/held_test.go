@@ -288,3 +288,40 @@ func TestASiteThatBouncesEveryNewVisitorIsNotHeld(t *testing.T) {
 	require.Contains(t, s.night(0), "added /p7")
 	assert.Empty(t, s.night(0))
 }
+
+func TestARunThatDidNotEndPassesNoGate(t *testing.T) {
+	s := newSwitchboard(newNights(t))
+	gate := func() int { return s.run("report", "--format", "markdown", "--fail-on", "new-error").code }
+	s.night(0)
+	assert.Equal(t, 0, gate())
+
+	s.serve(testsite.HTML(backSoon))
+	s.night(4)
+	assert.Equal(t, 4, gate())
+	s.ok("report", "--format", "markdown")
+
+	s.serve(s.usual)
+	s.night(3, "--delay", "1s", "--max-time", "200ms")
+	assert.Equal(t, 3, gate())
+}
+
+func TestMaintenanceBehindAWorkingStartPageIsHeld(t *testing.T) {
+	s := newSwitchboard(newNights(t))
+	s.night(0, "--stream")
+	s.serve(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/p") {
+			testsite.HTML(backSoon)(w, r)
+			return
+		}
+		s.usual(w, r)
+	})
+	out := s.run("crawl", s.site.URL, "--stream")
+	assert.Equal(t, 4, out.code)
+	assert.Contains(t, out.stderr, "Back soon")
+	assert.NotContains(t, out.stdout, "Back soon")
+	assert.Empty(t, s.changes())
+
+	s.serve(s.usual)
+	s.night(0)
+	assert.Empty(t, s.changes())
+}

@@ -13,6 +13,8 @@ var (
 	ErrGate = errors.New("the audit has a finding that fails the gate")
 	// ErrMaxTime reports that the crawl was stopped at MaxTime. It can be resumed.
 	ErrMaxTime = errors.New("stopped at max-time")
+	// ErrUnfinished reports that a [Gate] was put to a run that has yet to be finished.
+	ErrUnfinished = errors.New("the run is unfinished")
 	// ErrScopeChanged reports that the run to resume is not of the crawl's site.
 	ErrScopeChanged = errors.New("the run to resume has another scope")
 )
@@ -46,7 +48,7 @@ func EndingOf(err error) Ending {
 		return GateFailed
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return Interrupted
-	case errors.Is(err, ErrMaxTime), errors.Is(err, storage.ErrEnded):
+	case errors.Is(err, ErrMaxTime), errors.Is(err, ErrUnfinished), errors.Is(err, storage.ErrEnded):
 		return Interrupted
 	case errors.Is(err, storage.ErrBusy):
 		return Busy

@@ -231,6 +231,7 @@ func TestWhatFailsEachGate(t *testing.T) {
 	} {
 		var failing []string
 		for name, summary := range summaries {
+			summary.Run.State = storage.StateComplete
 			if gate.Check(summary) != nil {
 				failing = append(failing, name)
 			}

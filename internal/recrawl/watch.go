@@ -3,8 +3,10 @@ package recrawl
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -31,6 +33,8 @@ type Watch struct {
 
 	mu      sync.Mutex // guards witness
 	witness knownPage  // has no URL once the watch is over
+
+	replaced atomic.Int64 // known pages that have become another page since the last outage check
 }
 
 // A knownPage is a URL, and what it served when it last worked.
@@ -108,7 +112,11 @@ func (w *Watch) Judge(task *queue.Task, page *storage.Page) SiteHealth {
 		return Neutral // nothing is lost by it
 	}
 	record := w.baseline.find(task.URL, task.Role)
-	return healthOf(&record, page)
+	health := healthOf(&record, page)
+	if health == Suspect && record.Known().OK() && turnOf(record.Known(), page) == runstate.CauseSamePage {
+		w.replaced.Add(1)
+	}
+	return health
 }
 
 func healthOf(earlier *storage.Record, now *storage.Page) SiteHealth {
@@ -151,8 +159,11 @@ func (w *Watch) CheckOutage(ctx context.Context, seen *storage.Page, asker Asker
 	if seen == nil {
 		seen = asker.Ask(witness.url, witness.page)
 	}
-	if seen == nil || turnOf(witness.page, seen) == runstate.NoCause {
+	if seen == nil {
 		return nil
+	}
+	if turnOf(witness.page, seen) == runstate.NoCause {
+		return w.checkBehindWitness(ctx, witness.url, asker)
 	}
 	sample := w.sample(ctx, witness.url)
 	needed := max(minTurned, (len(sample)+1)/2+1)
@@ -172,6 +183,36 @@ func (w *Watch) CheckOutage(ctx context.Context, seen *storage.Page, asker Asker
 		}
 	}
 	w.setWitness(answers.working())
+	return nil
+}
+
+// checkBehindWitness looks for a maintenance page that has spared the witness, as a cache may. Only one same page counts:
+// behind a start page that works, 404s and permanent redirects are the owner's doing, and other failures prove nothing.
+func (w *Watch) checkBehindWitness(ctx context.Context, witness string, asker Asker) *Outage {
+	if w.replaced.Swap(0) < minTurned {
+		return nil
+	}
+	sample := w.sample(ctx, witness)
+	needed := max(minTurned, len(sample)-1) // nearly all, or a section that was emptied could be drawn by chance
+	var alike poll
+	for i, known := range sample {
+		if len(alike)+len(sample)-i < needed {
+			break
+		}
+		page := asker.Ask(known.url, known.page)
+		if page == nil {
+			return nil
+		}
+		next := answer{known: known, now: page, landing: page}
+		if next.turn() == runstate.CauseSamePage && (len(alike) == 0 || alike.sharesPage(next)) {
+			alike = append(alike, next)
+		}
+		if len(alike) == needed {
+			const format = "%s %s, and so have %d of %d other known pages that were tried"
+			seen := fmt.Sprintf(format, known.url, next.describe(), needed-1, i)
+			return w.unlessLasting(&Outage{Cause: runstate.CauseSamePage, Seen: seen})
+		}
+	}
 	return nil
 }
 
