@@ -171,6 +171,9 @@ func readableField(d diff.Difference, name string) diff.Field {
 	if name == "text" { // the hashes mean nothing to a reader
 		field.Before, _, _ = strings.Cut(field.Before, " (")
 		field.After, _, _ = strings.Cut(field.After, " (")
+		if field.Before == field.After {
+			field.After += ", reworded"
+		}
 	}
 	return field
 }
