@@ -13,10 +13,11 @@ import (
 // declares, and the plainer a page is, the more the markup counts.
 type Chooser struct {
 	page    *outline.Page
-	parts   []part  // for each box
-	chances []int32 // for each block, that it is content
-	kept    []bool  // for each block
-	title   int32   // the block of the page's h1, or -1
+	parts   []part       // for each box
+	chances []int32      // for each block, that it is content
+	kept    []bool       // for each block
+	title   int32        // the block of the page's h1, or -1
+	post    *outline.Box // the article that has the title, or nil
 	// For each block and for the end, these count the bytes of text before it: all, and those that are likely content.
 	before, likelyBefore []int64
 	text                 []byte

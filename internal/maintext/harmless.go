@@ -44,7 +44,35 @@ func (c *Chooser) harmless(box *outline.Box, p *part) (regions outline.Regions) 
 	if p.hasPrice && isProseAfterTitle { // with a link, it would be that of another product
 		regions |= outline.Form | outline.Aside | outline.NamedSidebar | outline.NamedPromotion
 	}
+	if box.Own&(outline.Footer|outline.NamedFooter|outline.NamedPromotion) != 0 && inContent && c.isProse(box, p) {
+		regions |= c.namedByTopic(box)
+	}
 	return regions
+}
+
+var legalNotice = regexp.MustCompile(`(?i)^(©|\(c\)|copyright\W+(c\W+)?\d)|rights reserved`)
+
+// isProse reports whether a box has a sentence or so of text, which is not mostly links, a form or a legal notice.
+func (c *Chooser) isProse(box *outline.Box, p *part) bool {
+	const shortest, longestNotice = 40, 200 // bytes
+	size := c.size(box)
+	if size-p.linked < shortest || p.linked*3 > size || p.hasControl {
+		return false
+	}
+	return size > longestNotice || !legalNotice.Match(c.page.Text(&c.page.Blocks[box.First]))
+}
+
+// namedByTopic returns the regions that a box of prose has only for what it is about, or for closing a part of the content.
+func (c *Chooser) namedByTopic(box *outline.Box) outline.Regions {
+	parent := &c.page.Boxes[box.Parent]
+	switch {
+	case box.Tag == html.Footer && (parent.Tag == html.Section || box.Regions&outline.Article != 0):
+		return outline.Footer | outline.NamedFooter
+	case topicName.Match(c.page.Attribute(box.Node, html.AttrClass)), topicName.Match(c.page.Attribute(box.Node, html.AttrID)):
+		return outline.Footer | outline.NamedFooter | outline.NamedPromotion
+	default:
+		return 0
+	}
 }
 
 // isChapter reports whether a box is one of a manual's sections, whose IDs say what they are about and not what they are.
@@ -75,6 +103,7 @@ func lettersOf(text []byte) []byte {
 var (
 	heroName    = regexp.MustCompile(`(?i)hero|jumbotron|intro`)
 	noteName    = regexp.MustCompile(`(?i)\b((foot|side)?note|tip|hint|warning|caution|danger|important|callout|admonition)\b`)
+	topicName   = regexp.MustCompile(`(?i)social|promo|copyright|(card|panel|section)[-_]*footer`)
 	productName = regexp.MustCompile(`(?i)cart|basket|product`)
 )
 

@@ -43,13 +43,21 @@ var (
 	// languageClass has the forms of HTML, Prettify, MediaWiki, GitHub, Sphinx, Pandoc and SyntaxHighlighter.
 	languageClass = regexp.MustCompile(
 		`(?:^|\s)(?:language-|lang-|mw-highlight-lang-|highlight-source-|highlight-|sourceCode |brush: ?)([\w+#.-]+)`)
-	languageName = regexp.MustCompile(`^[\w+#.-]{1,30}$`)
+	// humanLanguage has the usual values of lang in its proper sense. Others, such as "sh" and "ts", also name code.
+	humanLanguage = regexp.MustCompile(`(?i)^(en|de|fr|es|it|pt|nl|sv|ru|ja|ko|zh|ar|[a-z]{2}-[a-z]{2,4})$`)
+	languageName  = regexp.MustCompile(`^[\w+#.-]{1,30}$`)
 )
 
 func (c *copier) languageOn(element int32) string {
 	language := c.page.AnyAttribute(element, "data-lang", "data-language")
 	if match := languageClass.FindSubmatch(c.page.Attribute(element, tags.AttrClass)); language == "" && match != nil {
 		language = string(match[1])
+	}
+	if language == "" && c.page.Nodes[element].Tag == tags.Pre { // as GitHub's Markdown writes it
+		language = c.page.AnyAttribute(element, "lang")
+		if humanLanguage.MatchString(language) {
+			return ""
+		}
 	}
 	switch language {
 	case "default", "none", "fallback", "undefined", "wrapper", "container":

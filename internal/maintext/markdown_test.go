@@ -71,12 +71,14 @@ func TestCodeKeepsItsLanguage(t *testing.T) {
 		"MediaWiki": `<div class="mw-highlight mw-highlight-lang-python mw-content-ltr"><pre>@</pre></div>`,
 		"GitHub":    `<div class="highlight highlight-source-python"><pre>@</pre></div>`,
 		"Pandoc":    `<pre class="sourceCode python"><code>@</code></pre>`,
+		"lang":      `<pre lang="python"><code>@</code></pre>`,
 		"data-lang": `<pre data-lang="Python"><button>Copy</button>@</pre>`,
 		"Hugo, with line numbers": `<div class="highlight"><table class="lntable"><tr><td><pre><code><span class="lnt">1` + "\n" +
 			`</span></code></pre><td><pre><code class="language-python" data-lang="python">@</code></pre></table></div>`,
 	} {
 		assert.Equal(t, "```python\n"+code+"\n```", read(strings.Replace(page, "@", code, 1)).Markdown, name)
 	}
+	assert.Equal(t, "```\na\n```", read("<pre lang=en-GB>a</pre>").Markdown)
 	assert.Equal(t, "```\na\n```", read("<pre data-lang='`<b>'>a</pre>").Markdown)
 }
 

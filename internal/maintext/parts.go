@@ -40,6 +40,7 @@ func (c *Chooser) markParts() {
 	boxes := c.page.Boxes
 	c.parts = zeroed(c.parts, len(boxes))
 	c.title = c.findTitle()
+	c.post = c.findPost()
 	for _, block := range c.page.Blocks {
 		c.parts[block.Box].linked += int64(block.Linked)
 	}
@@ -60,6 +61,12 @@ func (c *Chooser) markParts() {
 		}
 		if p.role == doubtful && c.isHero(box, p) {
 			p.role = declared
+		}
+		if p.role == doubtful && c.isSequel(box, p) {
+			p.role = undeclared
+		}
+		if c.isComments(box) {
+			p.role = min(p.role, furniture)
 		}
 		if !c.isFrame(box, p) {
 			p.role = min(p.role, c.greatestRole(box, p))

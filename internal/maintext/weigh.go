@@ -47,7 +47,7 @@ var saidByRole = [...]int32{furniture: -12, doubtful: -4, undeclared: 6, declare
 // These were chosen by cross-validation. The bias offsets the bonuses, and leaves recall at about 0.95.
 const (
 	flowBonus = 3 * model.ScoreUnit
-	bias      = 600
+	bias      = 900
 )
 
 // weigh returns the chance that a block is content.

@@ -20,14 +20,14 @@ const (
 // A dataset has the features of all pages in one table.
 type dataset struct {
 	examples []*example
-	earlier  [][]model.Score // by page and block, the scores that the trees correct
-	starts   []int           // each page's first row
+	earlier  []model.Score // by row, the scores that the trees correct
+	starts   []int         // each page's first row
 	table    model.Table
 	rows     []uint8 // the same, row by row
 }
 
 func newDataset(examples []*example, earlier [][]model.Score) *dataset {
-	d := &dataset{examples: examples, earlier: earlier}
+	d := &dataset{examples: examples, earlier: slices.Concat(earlier...)}
 	count := 0
 	for _, e := range examples {
 		d.starts = append(d.starts, count)
@@ -50,25 +50,24 @@ func newDataset(examples []*example, earlier [][]model.Score) *dataset {
 	return d
 }
 
-// boost fits trees to the gradient of the logistic loss, one after the other.
-func (d *dataset) boost(forest *model.Forest) {
-	random := rand.New(rand.NewPCG(2, 2))
-	scores := append(slices.Concat(d.earlier...), make([]model.Score, 7)...) // padded like the table
+// boost fits trees to the gradient of the logistic loss, one after the other. It can leave out a half of the sites.
+func (d *dataset) boost(forest *model.Forest, leftOut int, random *rand.Rand) {
+	scores := slices.Concat(d.earlier, make([]model.Score, 7)) // padded like the table
 	var g grower
 	for i := range forest {
 		width := len(d.table.Columns)
 		g.reset(random.Perm(width)[:int(featureShare*float64(width))])
-		d.draw(&g, scores, random)
+		d.draw(&g, scores, leftOut, random)
 		forest[i] = g.grow()
 		forest[i].AddTo(scores, &d.table)
 	}
 }
 
 // draw gives the grower a sample of the blocks. Most pull little on the next tree, and a few of those stand for all.
-func (d *dataset) draw(g *grower, scores []model.Score, random *rand.Rand) {
+func (d *dataset) draw(g *grower, scores []model.Score, leftOut int, random *rand.Rand) {
 	width := len(d.table.Columns)
 	for page, e := range d.examples {
-		if random.Float32() > pageShare {
+		if e.half() == leftOut || random.Float32() > pageShare {
 			continue
 		}
 		due := random.Float32()

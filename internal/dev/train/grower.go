@@ -55,7 +55,7 @@ func (g *grower) grow() (tree model.Tree) {
 	for depth := range model.Depth {
 		g.count(depth)
 		feature, threshold := g.bestQuestion(1 << depth)
-		tree.Features[depth], tree.Thresholds[depth] = uint8(g.features[feature]), threshold
+		tree.Features[depth], tree.Thresholds[depth] = uint16(g.features[feature]), threshold
 		for i := range g.leaves {
 			if g.levels[i*len(g.features)+feature] >= threshold {
 				g.leaves[i] |= 1 << depth

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math/rand/v2"
+
 	"github.com/politely/politely/internal/maintext/model"
 )
 
@@ -22,6 +24,17 @@ func train(examples []*example) *model.Model {
 		e.features.Reset(&e.outline)
 		scores[i] = make([]model.Score, len(e.labels))
 	}
+	kinds := make([][len(model.Kinds)]model.Score, len(examples))
+	for k, kind := range model.Kinds {
+		bags := bagsOfPages(examples, kind)
+		trained.Kinds[k] = *bags.fit(noFold)
+		for i, unseen := range bags.scoreOutOfFold() {
+			kinds[i][k] = unseen[0]
+		}
+	}
+	for i, e := range examples {
+		e.features.AddKinds(kinds[i])
+	}
 	for view := range model.Views {
 		bags := bagsOfBlocks(examples, view)
 		trained.Weights[view] = *bags.fit(noFold)
@@ -30,16 +43,33 @@ func train(examples []*example) *model.Model {
 			model.Blend(scores[i], unseen)
 		}
 	}
-	for k, kind := range model.Kinds {
-		bags := bagsOfPages(examples, kind)
-		trained.Kinds[k] = *bags.fit(noFold)
-		for i, unseen := range bags.scoreOutOfFold() {
-			examples[i].features.AddKind(unseen[0])
+	growForests(trained, examples, scores)
+	return trained
+}
+
+// growForests fits the first forest, and then the second to what a forest of the other half of the sites makes of each page.
+func growForests(trained *model.Model, examples []*example, scores [][]model.Score) {
+	random := rand.New(rand.NewPCG(2, 2))
+	data := withContext(examples, scores)
+	data.boost(&trained.Forests[0], noFold, random)
+	for half := range 2 {
+		var forest model.Forest
+		data.boost(&forest, half, random)
+		for i, e := range examples {
+			if e.half() == half {
+				scores[i] = forest.Correct(scores[i], &e.features.Table)
+			}
 		}
 	}
+	withContext(examples, scores).boost(&trained.Forests[1], noFold, random)
+}
+
+func (e *example) half() int { return e.site % 2 }
+
+// withContext adds the scores so far to the features.
+func withContext(examples []*example, scores [][]model.Score) *dataset {
 	for i, e := range examples {
 		e.features.AddContext(scores[i])
 	}
-	newDataset(examples, scores).boost(&trained.Forest)
-	return trained
+	return newDataset(examples, scores)
 }

@@ -100,7 +100,9 @@ func (f *Features) addRepetition() {
 	t.add(func(i int) uint8 { return magnitude(int32(kinWords[places[i].kin] / kin[places[i].kin])) })
 }
 
-func kinOf(p *place) int32 { return p.kin }
+func kinOf(p *place) int32     { return p.kin }
+func sectionOf(p *place) int32 { return p.section }
+func chapterOf(p *place) int32 { return max(p.chapter, 0) }
 
 // sumBy sums a value over each group of blocks. A group is known by its first block.
 func (f *Features) sumBy(memory *[]int64, group func(*place) int32, value func(block int) int64) []int64 {
@@ -112,17 +114,22 @@ func (f *Features) sumBy(memory *[]int64, group func(*place) int32, value func(b
 	return sums
 }
 
-// addAround adds a feature of each of the boxes around a block. Neighbours often have the same.
+// addAround adds a feature of each of the boxes around a block.
 func (f *Features) addAround(value func(index int32, box *outline.Box) uint8) {
 	for level := range aroundBoxes {
-		column := f.Table.AddColumn()
-		last := int32(-1)
-		for i := range column {
-			if index := f.places[i].around[level]; index == last {
-				column[i] = column[i-1]
-			} else {
-				column[i], last = value(index, &f.page.Boxes[index]), index
-			}
+		f.addBox(level, value)
+	}
+}
+
+// addBox adds a feature of one of the boxes around a block. Neighbours often have the same.
+func (f *Features) addBox(level int, value func(index int32, box *outline.Box) uint8) {
+	column := f.Table.AddColumn()
+	last := int32(-1)
+	for i := range column {
+		if index := f.places[i].around[level]; index == last {
+			column[i] = column[i-1]
+		} else {
+			column[i], last = value(index, &f.page.Boxes[index]), index
 		}
 	}
 }
@@ -138,6 +145,15 @@ func (f *Features) addSurroundings() {
 		return share(before[b.End].linked-before[b.First].linked, f.boxWords(b))
 	})
 	f.addAround(func(index int32, _ *outline.Box) uint8 { return magnitude(f.boxes[index].twins) })
+	f.addAround(func(index int32, _ *outline.Box) uint8 { return magnitude(f.boxes[index].earlierTwins) })
+	f.addAround(func(_ int32, b *outline.Box) uint8 { return offset(b.First - f.firstH1) })
+	f.addRanges(func(first, end int32) uint8 {
+		// These two are scaled up, since the shares that matter are small.
+		return share(8*(before[end].personal-before[first].personal), before[end].words-before[first].words)
+	})
+	f.addRanges(func(first, end int32) uint8 {
+		return share(2*(before[end].common-before[first].common), before[end].words-before[first].words)
+	})
 	f.addAround(func(index int32, b *outline.Box) uint8 { return share(f.boxes[index].pictures, b.End-b.First) })
 	f.addAround(func(_ int32, b *outline.Box) uint8 {
 		teasers := before[b.End].prices + before[b.End].linkedHeadings - before[b.First].prices - before[b.First].linkedHeadings

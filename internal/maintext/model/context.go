@@ -32,14 +32,11 @@ func (f *Features) AddView(scores []Score) {
 	t.add(func(i int) uint8 { return odds(scores[i]) })
 	t.add(func(int) uint8 { return f.meanChance(0, len(scores)) })
 	for _, level := range [...]int{0, 2, nearBoxes} {
-		t.add(func(i int) uint8 {
-			box := &f.page.Boxes[f.places[i].around[level]]
-			return f.meanChance(int(box.First), int(box.End))
-		})
+		f.addBox(level, func(_ int32, b *outline.Box) uint8 { return f.meanChance(int(b.First), int(b.End)) })
 	}
 }
 
-// AddContext adds the blended scores: each block's own, and those of the blocks beside it, around it and like it.
+// AddContext adds the scores so far: each block's own, and those of the blocks beside it, around it and like it.
 func (f *Features) AddContext(scores []Score) {
 	f.setChances(scores)
 	t, c, places := &f.Table, &f.context, f.places
@@ -60,7 +57,7 @@ func (f *Features) AddContext(scores []Score) {
 	f.addAround(func(_ int32, b *outline.Box) uint8 { return f.meanChance(int(b.First), int(b.End)) })
 	f.addAround(func(_ int32, b *outline.Box) uint8 { return share(c.expected[b.End]-c.expected[b.First], all) })
 
-	for _, group := range [...]func(*place) int32{kinOf, func(p *place) int32 { return p.section }} {
+	for _, group := range [...]func(*place) int32{kinOf, sectionOf, chapterOf} {
 		expected := f.sumBy(&c.sums, group, func(i int) int64 { return c.expected[i+1] - c.expected[i] })
 		words := f.sumBy(&c.otherSums, group, func(i int) int64 { return int64(f.styles[i].words) * Certain })
 		t.add(func(i int) uint8 { return share(expected[group(&places[i])], words[group(&places[i])]) })

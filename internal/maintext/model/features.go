@@ -31,19 +31,22 @@ type Features struct {
 	stamp uint32
 
 	context context
+	echoes  echoes
+	kind    uint32 // the likeliest of the [Kinds]
 }
 
 // A tally sums up blocks.
 type tally struct {
-	words, linked, prose             int32 // in words
-	headings, linkedHeadings, prices int32
+	words, linked, prose, common, personal int32 // in words
+	headings, linkedHeadings, prices       int32
 }
 
 type boxFacts struct {
-	path     uint32 // a hash of the tags and names down to it
-	wider    int32  // the nearest ancestor with more blocks
-	pictures int32
-	twins    int32 // how many boxes have its path
+	path         uint32 // a hash of the tags and names down to it
+	wider        int32  // the nearest ancestor with more blocks
+	pictures     int32
+	twins        int32 // how many boxes have its path
+	earlierTwins int32 // how many of those come before it
 }
 
 // The nested boxes by which a block is judged: the first few that add blocks, and the first that hold
@@ -57,6 +60,7 @@ const (
 type place struct {
 	around  [aroundBoxes]int32
 	heading int32 // the latest, or -1
+	chapter int32 // the latest h1 or h2, or -1
 	section int32 // the first block that has the same heading
 	kin     int32 // the first block whose box has the same path
 	copyOf  int32 // the first block with the same words
@@ -74,6 +78,7 @@ func (f *Features) Reset(page *outline.Page) {
 	f.addPosition()
 	f.addRepetition()
 	f.addSurroundings()
+	f.addEchoes()
 	f.addPage()
 }
 
@@ -91,6 +96,8 @@ func (f *Features) measureBlocks() {
 		linked := int32(int64(s.words) * int64(min(block.Linked, s.bytes)) / int64(s.bytes))
 		f.total.words += s.words
 		f.total.linked += linked
+		f.total.common += s.common
+		f.total.personal += s.personal
 		f.total.prices += min(s.symbols, 1)
 		if s.words-linked >= 10 {
 			f.total.prose += s.words - linked
@@ -146,7 +153,9 @@ func (f *Features) measureBoxes() {
 		if parent.End-parent.First == box.End-box.First {
 			facts.wider = f.boxes[box.Parent].wider
 		}
-		f.boxes[f.firstWith(facts.path, i)].twins++
+		first := &f.boxes[f.firstWith(facts.path, i)]
+		facts.earlierTwins = first.twins
+		first.twins++
 	}
 	for _, picture := range f.page.Pictures {
 		f.boxes[picture.Box].pictures++
@@ -160,13 +169,16 @@ func (f *Features) measureBoxes() {
 func (f *Features) placeBlocks() {
 	f.places = resized(f.places, len(f.styles))
 	clear(f.groups)
-	heading := int32(-1)
+	heading, chapter := int32(-1), int32(-1)
 	for i := range f.places {
 		if f.regions(i)&outline.Heading != 0 {
 			heading = int32(i)
 		}
+		if tag := f.holder(i).Tag; tag == html.H1 || tag == html.H2 {
+			chapter = int32(i)
+		}
 		f.places[i] = place{
-			around: f.boxesAround(i), heading: heading, section: max(heading, 0),
+			around: f.boxesAround(i), heading: heading, chapter: chapter, section: max(heading, 0),
 			kin:    f.firstWith(f.boxes[f.page.Blocks[i].Holder].path, i),
 			copyOf: f.firstWith(f.textKey(i), i),
 		}

@@ -11,7 +11,7 @@ const Depth = 6
 // A Tree is oblivious: it asks the same questions of every block. The answers are the bits of the leaf's
 // index, so it needs no branch, and eight blocks are answered at once.
 type Tree struct {
-	Features   [Depth]uint8
+	Features   [Depth]uint16
 	Thresholds [Depth]uint8 // the answer is yes from this level up
 	Leaves     [1 << Depth]int16
 }
@@ -79,7 +79,7 @@ func (t *Tree) AddTo(scores []Score, table *Table) {
 // A Forest is a sum of trees.
 type Forest [Trees]Tree
 
-// Correct adds the trees' verdicts to the scores of the linear models, which it may overwrite.
+// Correct adds the trees' verdicts to the earlier scores, which it may overwrite.
 func (f *Forest) Correct(scores []Score, table *Table) []Score {
 	scores = slices.Grow(scores, 7)[:(table.Rows+7)&^7]
 	for i := range f {

@@ -54,7 +54,13 @@ func (f *Features) PageTerms() []uint32 {
 	return f.terms[:min(len(f.terms), maxPageTerms)]
 }
 
-// AddKind adds the page's score for one kind.
-func (f *Features) AddKind(score Score) {
-	f.Table.add(func(int) uint8 { return odds(score) })
+// AddKinds adds the page's score for each kind. It must come before [Features.Terms].
+func (f *Features) AddKinds(scores [len(Kinds)]Score) {
+	f.kind = 0
+	for kind, score := range scores {
+		f.Table.add(func(int) uint8 { return odds(score) })
+		if score > scores[f.kind] {
+			f.kind = uint32(kind)
+		}
+	}
 }

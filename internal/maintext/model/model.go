@@ -18,14 +18,14 @@ import (
 	"github.com/politely/politely/internal/maintext/outline"
 )
 
-// Trees is the size of the forest.
-const Trees = 500
+// Trees is the size of a forest.
+const Trees = 250
 
 // A Model is all that was learned.
 type Model struct {
 	Weights [Views]Weights
 	Kinds   [len(Kinds)]Weights
-	Forest  Forest
+	Forests [2]Forest // the second is told how the first scored the rest of the page
 }
 
 //go:embed model.bin.gz
@@ -62,6 +62,12 @@ type Scorer struct {
 // Score returns a score for each block of a page. They are valid until the next call.
 func (s *Scorer) Score(m *Model, page *outline.Page) []Score {
 	s.Reset(page)
+	terms := s.PageTerms()
+	var kinds [len(Kinds)]Score
+	for kind := range kinds {
+		kinds[kind] = m.Kinds[kind].Score(terms)
+	}
+	s.AddKinds(kinds)
 	s.view, s.scores = resized(s.view, len(page.Blocks)), zeroed(s.scores, len(page.Blocks))
 	for view := range Views {
 		for i := range s.view {
@@ -70,18 +76,16 @@ func (s *Scorer) Score(m *Model, page *outline.Page) []Score {
 		s.AddView(s.view)
 		Blend(s.scores, s.view)
 	}
-	terms := s.PageTerms()
-	for kind := range Kinds {
-		s.AddKind(m.Kinds[kind].Score(terms))
+	for i := range m.Forests {
+		s.AddContext(s.scores)
+		s.scores = m.Forests[i].Correct(s.scores, &s.Table)
 	}
-	s.AddContext(s.scores)
-	s.scores = m.Forest.Correct(s.scores, &s.Table)
 	return s.scores
 }
 
-// Blend adds the scores of a view to those that the forest starts from. The views overlap, so each counts a third.
+// Blend adds the scores of a view to those that the forest starts from. The views overlap, so each counts a quarter.
 func Blend(scores, view []Score) {
 	for i := range scores {
-		scores[i] += view[i] / 3
+		scores[i] += view[i] / 4
 	}
 }

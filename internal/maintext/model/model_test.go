@@ -17,7 +17,7 @@ func TestATreeAnswersEightRowsAsItWouldEachAlone(t *testing.T) {
 		table.Reset(random.IntN(40))
 		for d := range Depth {
 			table.add(func(int) uint8 { return uint8(random.IntN(Levels)) })
-			tree.Features[d], tree.Thresholds[d] = uint8(random.IntN(Depth)), uint8(random.IntN(Levels))
+			tree.Features[d], tree.Thresholds[d] = uint16(random.IntN(Depth)), uint8(random.IntN(Levels))
 		}
 		for leaf := range tree.Leaves {
 			tree.Leaves[leaf] = int16(leaf)

@@ -13,6 +13,7 @@ const (
 	ByParents               // those of the nearest few, and where its first link leads
 	ByWords
 	ByHeading // the words of the heading above it, and of the blocks beside it
+	ByEdges   // the words that open and close the boxes around it, such as "Reviews" and "Read more"
 	Views
 )
 
@@ -66,13 +67,20 @@ func (f *Features) Terms(view View, block int) []uint32 {
 		terms = f.ancestorTerms(block)
 	case ByParents:
 		terms = f.appendParents(terms, block)
+	case ByEdges:
+		terms = f.appendEdges(terms, block)
 	case ByWords:
 		terms = f.appendWords(terms, block)
 	default:
 		terms = f.appendHeading(terms, block)
 	}
+	terms = terms[:min(len(terms), maxTerms)]
+	// Each term has a second weight for the kind of page: a "comment" is content in a forum, and a "card" in a listing.
+	for _, slot := range terms {
+		terms = append(terms, term(1+f.kind, slot))
+	}
 	f.terms = terms
-	return terms[:min(len(terms), maxTerms)]
+	return terms
 }
 
 // beginSet empties the terms, for [Features.addOnce]. The stamp spares clearing what has been seen.
@@ -150,17 +158,38 @@ func (f *Features) appendWords(terms []uint32, block int) []uint32 {
 }
 
 func (f *Features) appendHeading(terms []uint32, block int) []uint32 {
-	add := func(salt uint32, from, n int) {
-		if from < 0 || from >= len(f.styles) {
-			return
+	terms = f.appendPhrase(terms, 0, int(f.places[block].heading), 8)
+	terms = f.appendPhrase(terms, 2, block-1, 4)
+	return f.appendPhrase(terms, 4, block+1, 4)
+}
+
+func (f *Features) appendEdges(terms []uint32, block int) []uint32 {
+	first, last := block, block
+	for _, index := range f.places[block].around[:nearBoxes+1] {
+		box := &f.page.Boxes[index]
+		if f.boxWords(box)*10 > f.total.words*7 {
+			continue
 		}
-		terms = append(terms, term(salt+1, f.styles[from].hash))
-		for _, word := range f.openingWords(from, n) {
-			terms = append(terms, term(salt, word))
+		if int(box.First) < first {
+			first = int(box.First)
+			terms = f.appendPhrase(terms, 0, first, 5)
+		}
+		if int(box.End)-1 > last {
+			last = int(box.End) - 1
+			terms = f.appendPhrase(terms, 2, last, 3)
 		}
 	}
-	add(0, int(f.places[block].heading), 8)
-	add(2, block-1, 4)
-	add(4, block+1, 4)
+	return f.appendPhrase(terms, 4, int(f.places[block].chapter), 6)
+}
+
+// appendPhrase appends terms for a block's whole text and for its first n words, if there is such a block.
+func (f *Features) appendPhrase(terms []uint32, salt uint32, block, n int) []uint32 {
+	if block < 0 || block >= len(f.styles) {
+		return terms
+	}
+	terms = append(terms, term(salt+1, f.styles[block].hash))
+	for _, word := range f.openingWords(block, n) {
+		terms = append(terms, term(salt, word))
+	}
 	return terms
 }

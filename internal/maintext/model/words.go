@@ -15,6 +15,7 @@ type style struct {
 	stops, commas     int32
 	symbols, foreign  int32 // currency signs; letters outside ASCII
 	common            int32 // words that every English sentence has some of
+	personal          int32 // words by which reviewers and commenters speak of themselves
 	last              rune
 	hash              uint32 // of all its words
 	firstWord, nWords int32  // the range of the hashes of its opening words
@@ -30,6 +31,10 @@ var commonWords = func() (set [256]uint32) {
 	return set
 }()
 
+var wordI, wordMy = outline.Hash("i"), outline.Hash("my")
+
+func isCommon(word uint32) bool { return commonWords[word>>24] == word }
+
 // measure returns the style of a text, and appends the hashes of its opening words.
 func measure(text []byte, hashes []uint32) (style, []uint32) {
 	s := style{bytes: int32(len(text)), firstWord: int32(len(hashes))}
@@ -42,8 +47,11 @@ func measure(text []byte, hashes []uint32) (style, []uint32) {
 		if text[i]-'A' < 26 {
 			s.capitalized++
 		}
-		if commonWords[word>>24] == word {
+		if isCommon(word) {
 			s.common++
+		}
+		if word == wordI || word == wordMy {
+			s.personal++
 		}
 		if s.words < maxWords {
 			hashes = append(hashes, word)

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"bytes"
 	"strings"
 
 	html "github.com/politely/politely/internal/htmltoken"
@@ -55,6 +56,7 @@ func (p *Page) makeBox(element int32) int32 {
 		default:
 		}
 	}
+	p.addDataNames(node.text)
 	box.names.end = int32(len(p.names))
 	box.NamedByID &^= box.Own
 	box.Own |= box.NamedByID | p.declaredRegions(element)
@@ -62,6 +64,22 @@ func (p *Page) makeBox(element int32) int32 {
 	node.Box = int32(len(p.Boxes))
 	p.Boxes = append(p.Boxes, box)
 	return node.Box
+}
+
+// addDataNames adds the words of a start tag's short data attributes. Where classes are generated, these name the parts.
+func (p *Page) addDataNames(tag []byte) {
+	const mostAttributes, longest, longestTag = 4, 60, 1000
+	tag = tag[:min(len(tag), longestTag)]
+	for range mostAttributes {
+		_, rest, found := bytes.Cut(tag, []byte(" data-"))
+		if !found {
+			return
+		}
+		tag = rest
+		if end := bytes.IndexAny(rest[:min(len(rest), longest)], " >"); end > 0 {
+			p.addNames(rest[:end])
+		}
+	}
 }
 
 // isTitledPart reports whether an element is a heading or a term, or a section that opens with a heading.
