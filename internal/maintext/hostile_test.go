@@ -45,8 +45,13 @@ func TestMemoryAndOutputGrowLinearly(t *testing.T) {
 	}
 	read("The model is loaded first.")
 	for name := range hostilePages {
-		allocated, written := cost(hostilePage(name, 4<<10))
-		moreAllocated, moreWritten := cost(hostilePage(name, 16<<10))
+		size := 4 << 10
+		if name == "streamed pieces" {
+			size = 64 << 10 // its first few kilobytes cost far less than the rest, which would pass for growth
+		}
+		allocated, written := cost(hostilePage(name, size))
+		moreAllocated, moreWritten := cost(hostilePage(name, 4*size))
+		t.Logf("%s: %.1f times the memory", name, moreAllocated/allocated)
 		assert.Less(t, moreAllocated/allocated, 8.0, name) // it would be 16 if it grew with the square
 		assert.Less(t, moreWritten/written, 8.0, name)
 	}
