@@ -114,10 +114,6 @@ func (s *scope) candidates(from *queue.Task, page *storage.Page, links []storage
 		if nofollow && link.Kind != storage.LinkRedirect && !link.Kind.IsFile() {
 			link.Nofollow = true
 		}
-		if i > 0 && isRepeat(link, &links[i-1]) && !s.hasLogin { // with a login, the text matters too
-			candidates[i] = candidates[i-1]
-			continue
-		}
 		if !origin.has(link.URL) {
 			origin = s.origins[weburl.Origin(link.URL)]
 		}
@@ -131,10 +127,6 @@ func (s *scope) candidates(from *queue.Task, page *storage.Page, links []storage
 	return candidates
 }
 
-func isRepeat(link, previous *storage.Link) bool {
-	return link.URL == previous.URL && link.Kind == previous.Kind && link.Nofollow == previous.Nofollow
-}
-
 // candidate takes the start origin that the link leads to, or nil.
 func (s *scope) candidate(from *queue.Task, link *storage.Link, origin *startOrigin) queue.Candidate {
 	wanted := wantedAs(from, link.Kind)
@@ -143,7 +135,7 @@ func (s *scope) candidate(from *queue.Task, link *storage.Link, origin *startOri
 		return wanted
 	case wanted.Role == queue.RoleSitemap || wanted.Role == queue.RoleNone:
 		return queue.Candidate{}
-	case !s.mapping.IsZero() && s.mapping.Lacks(link.URL):
+	case s.mapping.Lacks(link.URL):
 		return queue.Candidate{External: true}
 	case origin == nil || !s.covers(origin, link.URL, wanted):
 		return s.external(link, wanted)

@@ -101,16 +101,17 @@ func (s *LinkSorter) pack(value []byte) ([]Link, *LinkPack, error) {
 		links, err := decodeLinks(nil, value)
 		return links, nil, err
 	}
-	pack := &LinkPack{order: make([]uint32, c.ReadLength())}
-	s.distinct = s.distinct[:0]
-	for i := range pack.order {
-		pack.order[i] = s.indexOf(readHead(&c))
+	nextHead := func(int) (queue.ID, LinkKind, bool) {
+		head := readHead(&c)
+		return head.to, head.kind, head.nofollow
 	}
-	pack.details = c.ReadRest()
-	return s.distinctLinks(), pack, damageIn(&c)
+	links, pack := s.Pack(c.ReadLength(), nextHead, "")
+	pack.details = c.ReadRest() // they follow the heads
+	return links, pack, damageIn(&c)
 }
 
-// Pack gives what [LinkPacker.PackLinks] returns. head describes each link, and details holds the rest of them in any form.
+// Pack gives what [LinkPacker.PackLinks] returns. head describes each link, in order,
+// and details holds the rest of them in any form.
 func (s *LinkSorter) Pack(count int, head func(i int) (to queue.ID, kind LinkKind, nofollow bool), details string) ([]Link, *LinkPack) {
 	pack := &LinkPack{order: make([]uint32, count), details: details}
 	s.distinct = s.distinct[:0]
@@ -118,13 +119,9 @@ func (s *LinkSorter) Pack(count int, head func(i int) (to queue.ID, kind LinkKin
 		to, kind, nofollow := head(i)
 		pack.order[i] = s.indexOf(linkHead{to, kind, nofollow})
 	}
-	return s.distinctLinks(), pack
-}
-
-func (s *LinkSorter) distinctLinks() []Link {
 	links := make([]Link, len(s.distinct))
 	for i, head := range s.distinct {
 		links[i].To, links[i].Kind, links[i].Nofollow = head.to, head.kind, head.nofollow
 	}
-	return links
+	return links, pack
 }

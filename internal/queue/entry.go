@@ -64,13 +64,7 @@ func (u *Update) staysPut() bool {
 
 // Select returns the updates that pass a test.
 func Select(updates []*Update, wanted func(*Update) bool) []*Update {
-	var selected []*Update
-	for _, update := range updates {
-		if wanted(update) {
-			selected = append(selected, update)
-		}
-	}
-	return selected
+	return slices.DeleteFunc(slices.Clone(updates), func(u *Update) bool { return !wanted(u) })
 }
 
 // GrownHosts returns, in order, the hosts for which the updates leave a task queued.

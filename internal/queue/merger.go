@@ -63,15 +63,9 @@ func (m *Merger) Complete(task *Task, completion Completion, index int) {
 // Link notes a page's links. link returns the URL of one, and where to put that URL's ID.
 func (m *Merger) Link(candidates []Candidate, link func(i int) (url string, to *ID)) {
 	m.hashes = slices.Grow(m.hashes[:0], len(candidates))[:len(candidates)]
-	var previous string
 	for i := range candidates {
 		url, _ := link(i)
-		if i > 0 && url == previous && candidates[i].Role == candidates[i-1].Role {
-			m.hashes[i].hash = m.hashes[i-1].hash
-			continue
-		}
 		m.hashes[i].hash = m.seen.hash(Key(url, candidates[i].Role))
-		previous = url
 	}
 	// This loop only fetches the slots from memory. With nothing between them, those waits overlap.
 	for i := range m.hashes {
